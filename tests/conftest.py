@@ -23,3 +23,12 @@ settings.load_profile("bp")
 # Tests change folders, and so do the commands that they start.
 if crds := os.environ.get("BP_CRDS"):
     os.environ["BP_CRDS"] = str(Path(crds).resolve())
+
+
+def pytest_addoption(parser):
+    parser.addoption("--live", action="store_true", help="run tests/live, with real controllers")
+
+
+def pytest_ignore_collect(collection_path, config):
+    is_live = collection_path == Path(__file__).parent / "live"
+    return True if is_live and not config.getoption("--live") else None

@@ -20,17 +20,27 @@ _IMPORT_LINTER = "from importlinter.cli import lint_imports_command as main; mai
         "path": "Run only this folder, file or FILE::TEST. May be repeated.",
         "k": "Run only the tests whose names match this pytest expression.",
         "workers": "How many processes run tests (default: 2; 0 runs them in pytest's own).",
+        "live": "Run the live suite instead, which starts real controllers. Needs root.",
     },
     iterable=["path"],
     clone_only=True,
 )
-def test(ctx: Context, path: Sequence[str] = (), k: str | None = None, workers: int = 2) -> None:
+def test(
+    ctx: Context,
+    path: Sequence[str] = (),
+    k: str | None = None,
+    workers: int = 2,
+    live: bool = False,
+) -> None:
     """Run the tests."""
     from bp_crossplane.tools import run_attached
 
     root = installed_source(".")
-    selection = [Path(given).absolute() for given in path] or [root / "tests"]
-    options = ["-q", f"--numprocesses={workers}", "--dist=loadfile", *(["-k", k] if k else [])]
+    suite = root / "tests" / "live" if live else root / "tests"
+    selection = [Path(given).absolute() for given in path] or [suite]
+    options = ["-q", *(["-k", k] if k else [])]
+    # The live suite shares one cluster, and runs its scenarios side by side itself.
+    options += ["--live"] if live else [f"--numprocesses={workers}", "--dist=loadfile"]
     if run_attached(sys.executable, "-P", "-m", "pytest", *options, *selection) != 0:
         raise Exit(code=InputError.exit_code)
 
