@@ -1,7 +1,7 @@
-"""YAML and JSON as Kubernetes reads them, with positions, and the findings that point at them."""
+"""YAML and JSON as Kubernetes reads them, with positions; objects, and findings about them."""
 
 from bp_crossplane.manifests.documents import Document, parse_documents, read_documents
-from bp_crossplane.manifests.edits import as_saved, with_changes, with_line_ends_of
+from bp_crossplane.manifests.edits import with_changes
 from bp_crossplane.manifests.events import MAX_NESTING
 from bp_crossplane.manifests.fields import FieldPath, Json, format_path, nearest, some
 from bp_crossplane.manifests.findings import (
@@ -12,7 +12,26 @@ from bp_crossplane.manifests.findings import (
     escape_markdown,
     format_findings,
 )
-from bp_crossplane.manifests.text import MAX_FILE_BYTES, decode, encoding_of, read_text
+from bp_crossplane.manifests.objects import (
+    Identity,
+    Level,
+    field,
+    group_of,
+    is_a,
+    leaves,
+    mappings_at,
+    name_of,
+    namespace_of,
+    text_at,
+)
+from bp_crossplane.manifests.released import encoding_of
+from bp_crossplane.manifests.text import (
+    MAX_FILE_BYTES,
+    as_saved,
+    decode,
+    read_text,
+    with_line_ends_of,
+)
 from bp_crossplane.manifests.values import MAX_ALIAS_VALUES
 from bp_crossplane.manifests.writer import dump, dump_all
 
@@ -24,7 +43,9 @@ __all__ = [
     "FieldPath",
     "Finding",
     "FindingsError",
+    "Identity",
     "Json",
+    "Level",
     "Severity",
     "as_saved",
     "decode",
@@ -33,13 +54,21 @@ __all__ = [
     "encoding_of",
     "escape_controls",
     "escape_markdown",
+    "field",
     "format_findings",
     "format_path",
+    "group_of",
+    "is_a",
+    "leaves",
+    "mappings_at",
+    "name_of",
+    "namespace_of",
     "nearest",
     "parse_documents",
     "read_documents",
     "read_text",
     "some",
+    "text_at",
     "with_changes",
     "with_line_ends_of",
 ]

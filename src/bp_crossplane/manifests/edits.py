@@ -1,12 +1,10 @@
 """Changes objects where their authors wrote them, and touches no other character."""
 
-import codecs
 import dataclasses
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -15,6 +13,7 @@ from bp_crossplane.manifests.documents import Document, parse_documents
 from bp_crossplane.manifests.events import Source
 from bp_crossplane.manifests.fields import Json
 from bp_crossplane.manifests.findings import FindingsError
+from bp_crossplane.manifests.positions import Node, root_of
 from bp_crossplane.manifests.writer import dump
 
 # All that YAML counts as the end of a line.
@@ -26,14 +25,14 @@ _Splice = tuple[int, int, str]
 
 
 @dataclasses.dataclass(slots=True)
-class _Node:
+class _Span:
     """A value's place in the text. A collection ends where its last item does."""
 
     start: int
     end: int
     # Of a block collection's keys or dashes; None for anything else.
     indent: int | None = None
-    children: dict[str | int, "_Node"] | None = None
+    children: dict[str | int, "_Span"] | None = None
     last_item_end: int | None = None
 
 
@@ -54,18 +53,6 @@ def with_changes(text: str, changes: Sequence[tuple[Document, Json]]) -> str:
         splices.append((start, start + len(source.text), _changed_source(source, its_changes)))
     changed = _spliced(ended, splices)
     return changed if text.endswith("\n") else changed.removesuffix("\n")
-
-
-def as_saved(path: Path, text: str) -> str:
-    """Give text the line ends and the mark of the file that it replaces. UTF-16 becomes UTF-8."""
-    has_mark = path.is_file() and path.read_bytes().startswith(codecs.BOM_UTF8)
-    return ("\ufeff" if has_mark else "") + with_line_ends_of(path, text)
-
-
-def with_line_ends_of(path: Path, text: str) -> str:
-    """Give text the line ends of the file that it is to replace."""
-    is_crlf = path.is_file() and b"\r\n" in path.read_bytes().replace(b"\0", b"")
-    return text.replace("\n", "\r\n") if is_crlf else text
 
 
 def _changed_source(source: Source, changes: list[tuple[Document, Json]]) -> str:
@@ -94,7 +81,7 @@ def _changed_source(source: Source, changes: list[tuple[Document, Json]]) -> str
     raise FindingsError([first.finding(("spec",), "edit", message)])
 
 
-def _splices(text: str, node: _Node, old: Any, new: Any) -> Iterator[_Splice]:
+def _splices(text: str, node: _Span, old: Any, new: Any) -> Iterator[_Splice]:
     if isinstance(new, list) and node.children is not None:
         yield _addition(text, node, new[len(old) :])
     elif isinstance(new, dict) and node.children is not None:
@@ -113,7 +100,7 @@ def _splices(text: str, node: _Node, old: Any, new: Any) -> Iterator[_Splice]:
         yield _replacement(text, node, new)
 
 
-def _replacement(text: str, node: _Node, new: Any) -> _Splice:
+def _replacement(text: str, node: _Span, new: Any) -> _Splice:
     anchor = _ANCHOR.match(text, node.start, node.end)
     start = anchor.end() if anchor else node.start
     written = text[start : node.end]
@@ -127,7 +114,7 @@ def _replacement(text: str, node: _Node, new: Any) -> _Splice:
     return start, node.end, space + replacement + line_end
 
 
-def _addition(text: str, node: _Node, added: Any) -> _Splice:
+def _addition(text: str, node: _Span, added: Any) -> _Splice:
     if node.indent is None:
         items = json.dumps(added, ensure_ascii=False)[1:-1]
         if node.last_item_end is None:
@@ -136,7 +123,7 @@ def _addition(text: str, node: _Node, added: Any) -> _Splice:
     return _lines_below(text, node, node.indent, added)
 
 
-def _lines_below(text: str, node: _Node, indent: int, added: Any) -> _Splice:
+def _lines_below(text: str, node: _Span, indent: int, added: Any) -> _Splice:
     end = text.index("\n", node.end - 1) + 1
     lines = dump(added).removesuffix("\n").split("\n")
     return end, end, "".join(f"{' ' * indent}{line}\n" for line in lines)
@@ -151,29 +138,24 @@ def _spliced(text: str, splices: list[_Splice]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def _locate(text: str) -> _Node:
+def _locate(text: str) -> _Span:
     line_starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
-    events: Iterator[Any] = iter(yaml.CSafeLoader(text).get_event, None)
 
     def offset(mark: Any) -> int:
         return int(line_starts[mark.line] + mark.column)
 
-    def read(first: Any) -> _Node:
-        node = _Node(offset(first.start_mark), offset(first.end_mark))
-        if not isinstance(first, yaml.CollectionStartEvent):
-            return node
-        node.children = {}
-        is_mapping = isinstance(first, yaml.MappingStartEvent)
-        while not isinstance(event := next(events), yaml.CollectionEndEvent):
-            item = read(event)
-            if node.indent is None and not first.flow_style:
-                lead = item.start if is_mapping else text.rfind("-", 0, item.start)
-                node.indent = lead - text.rfind("\n", 0, lead) - 1
-            key = getattr(event, "value", "") if is_mapping else len(node.children)
-            node.children[key] = item = read(next(events)) if is_mapping else item
-            node.end = node.last_item_end = item.end
-        if first.flow_style:
-            node.end = offset(event.end_mark)
-        return node
+    def span_of(node: Node) -> _Span:
+        span = _Span(offset(node.first.start_mark), offset(node.last.end_mark))
+        if node.first is node.last:
+            return span
+        span.children = {key: span_of(item) for key, item in node.written.items()}
+        span.last_item_end = max((item.end for item in span.children.values()), default=None)
+        if span.last_item_end is not None and not node.first.flow_style:
+            item = next(iter(node.written.values()))
+            lead = offset((item.key or item.first).start_mark)
+            lead = lead if item.key else text.rfind("-", 0, lead)
+            span.indent, span.end = lead - text.rfind("\n", 0, lead) - 1, span.last_item_end
+        return span
 
-    return read(next(event for event in events if isinstance(event, yaml.NodeEvent)))
+    # As YAML even if it is JSON, whose events have no columns.
+    return span_of(root_of(Source(text, 1)))

@@ -1,11 +1,14 @@
-"""The line of a field. Documents are parsed again for this, since few ever have a finding."""
+"""Where each value of a document is written.
+
+Documents are parsed again for this, since few ever have a finding or an edit.
+"""
 
 import dataclasses
 import functools
 from collections.abc import Iterator
 from typing import Any
 
-from yaml import AliasEvent, CollectionEndEvent, MappingStartEvent, ScalarEvent, SequenceStartEvent
+from yaml import AliasEvent, CollectionEndEvent, MappingStartEvent, ScalarEvent
 
 from bp_crossplane.manifests.events import Source
 from bp_crossplane.manifests.fields import FieldPath
@@ -14,46 +17,61 @@ from bp_crossplane.manifests.values import NODE_EVENTS, is_merge_key
 
 
 @dataclasses.dataclass(slots=True)
-class _Place:
-    line: int
-    children: dict[str | int, "_Place"]
+class Node:
+    """A value, by the parser events that begin and end it."""
+
+    first: Any
+    last: Any
+    # The event of its key, if it is in a mapping.
+    key: Any = None
+    # The items that are written inside it.
+    written: dict[str | int, "Node"] = dataclasses.field(default_factory=dict)
+    # The items that it has, with those that aliases and merge keys bring.
+    children: dict[str | int, "Node"] = dataclasses.field(default_factory=dict)
 
 
 def line_of(source: Source, path: FieldPath) -> int:
     """The line of the deepest part of the path that a well-formed document has."""
-    place = _root(source)
+    node = root_of(source)
     for step in path:
-        if step not in place.children:
+        if step not in node.children:
             break
-        place = place.children[step]
-    return source.first_line + place.line
+        node = node.children[step]
+    return source.first_line + int((node.key or node.first).start_mark.line)
 
 
 @functools.lru_cache(maxsize=32)
-def _root(source: Source) -> _Place:
+def root_of(source: Source) -> Node:
     events = source.events()
-    return _place(next(event for event in events if isinstance(event, NODE_EVENTS)), events, {})
+    return _node(next(event for event in events if isinstance(event, NODE_EVENTS)), events, {})
 
 
-def _place(start: Any, events: Iterator[Any], anchors: dict[str, _Place]) -> _Place:
-    line, anchor = start.start_mark.line, start.anchor
-    if isinstance(start, AliasEvent):
-        return _Place(line, anchors[anchor].children)
-    children: dict[str | int, _Place] = {}
-    if isinstance(start, SequenceStartEvent):
+def _node(first: Any, events: Iterator[Any], anchors: dict[str, Node]) -> Node:
+    if isinstance(first, AliasEvent):
+        return Node(first, first, children=anchors[str(first.anchor)].children)
+    node = Node(first, first)
+    if not isinstance(first, ScalarEvent):
         while not isinstance(event := next(events), CollectionEndEvent):
-            children[len(children)] = _place(event, events, anchors)
-    elif isinstance(start, MappingStartEvent):
-        while not isinstance(event := next(events), CollectionEndEvent):
-            key, value = _place(event, events, anchors), _place(next(events), events, anchors)
-            if is_merge_key(event):
-                for merged in reversed(value.children.values()) if 0 in value.children else [value]:
-                    children.update(merged.children)
-            elif isinstance(event, ScalarEvent):
-                name = event.value if event.style or event.tag else resolve(event.value)
-                text = name if isinstance(name, str) else key_text(name)
-                children[text] = _Place(key.line, value.children)
-    place = _Place(line, children)
-    if anchor:
-        anchors[anchor] = place
-    return place
+            item = _node(event, events, anchors)
+            if isinstance(first, MappingStartEvent):
+                _add_entry(node, event, _node(next(events), events, anchors))
+            else:
+                node.written[len(node.written)] = node.children[len(node.children)] = item
+        node.last = event
+    if first.anchor:
+        anchors[first.anchor] = node
+    return node
+
+
+def _add_entry(mapping: Node, key: Any, value: Node) -> None:
+    value.key = key
+    if is_merge_key(key):
+        for merged in reversed(value.children.values()) if 0 in value.children else [value]:
+            mapping.children.update(merged.children)
+    elif isinstance(key, ScalarEvent):
+        name = key.value if key.style or key.tag else resolve(key.value)
+        text = name if isinstance(name, str) else key_text(name)
+        mapping.written[text] = mapping.children[text] = value
+        return
+    # No path leads to such an entry, but it takes up room in the text.
+    mapping.written[len(mapping.written)] = value

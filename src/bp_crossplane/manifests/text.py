@@ -1,19 +1,11 @@
-"""Files as editors save them, turned into text with plain line ends."""
+"""The one place where a file's bytes become text, and how text is saved over such a file."""
 
-import codecs
+import json
 from pathlib import Path
 
 from bp_crossplane.manifests.findings import Finding, FindingsError
 
 MAX_FILE_BYTES = 16 * 2**20
-
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 def read_text(path: Path, display: str | None = None, *, limit: int = MAX_FILE_BYTES) -> str:
@@ -34,12 +26,11 @@ def read_text(path: Path, display: str | None = None, *, limit: int = MAX_FILE_B
 def decode(content: bytes, file: str, *, limit: int = MAX_FILE_BYTES) -> str:
     """Decode UTF-8 or UTF-16, with or without a byte order mark."""
     check_size(len(content), file, limit)
-    encoding = encoding_of(content)
     try:
-        return normalise(content.decode(encoding))
+        return normalise(content.decode(json.detect_encoding(content)))
     except UnicodeDecodeError as error:
-        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
-        message = f"this line is not valid {encoding.upper()}; save the file as UTF-8"
+        line = error.object[: error.start].decode(error.encoding).count("\n") + 1
+        message = f"this line is not valid {error.encoding.upper()}; save the file as UTF-8"
         raise FindingsError([Finding(file, line, "error", "encoding", message)]) from error
 
 
@@ -53,13 +44,15 @@ def check_size(size: int, file: str, limit: int = MAX_FILE_BYTES) -> None:
         raise FindingsError([Finding(file, 1, "error", "limit", message)])
 
 
-def encoding_of(content: bytes) -> str:
-    """Name the encoding that a file's first bytes show."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows by the zero half of its first character, which is ASCII
-    # in YAML, JSON and TOML.
-    if len(content) >= 2 and content[:2].count(0) == 1:
-        return "utf-16-le" if content[0] else "utf-16-be"
-    return "utf-8"
+def as_saved(path: Path, text: str) -> str:
+    """Give text the line ends and the mark of the file that it replaces. UTF-16 becomes UTF-8."""
+    has_mark = path.is_file() and json.detect_encoding(path.read_bytes()) == "utf-8-sig"
+    return ("\ufeff" if has_mark else "") + with_line_ends_of(path, text)
+
+
+def with_line_ends_of(path: Path, text: str) -> str:
+    """Give text the line ends of the file that it is to replace."""
+    content = path.read_bytes() if path.is_file() else b""
+    encoding = json.detect_encoding(content)
+    crlf = "\r\n".encode(encoding).removeprefix("".encode(encoding))
+    return text.replace("\n", "\r\n") if crlf in content else text
