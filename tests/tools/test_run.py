@@ -45,6 +45,16 @@ def test_a_failure_shows_the_command_and_its_stderr_but_not_its_output(fake_oras
     assert tools.run("oras", check=False).returncode == 7
 
 
+def test_output_that_is_not_utf8_is_refused_and_a_message_shows_its_bytes(fake_oras):
+    fake_oras("printf 'a\\nb\\351'; printf 'b\\351' >&2")
+
+    result = tools.run("oras")
+
+    assert result.stderr == "b\\xe9"
+    with pytest.raises(ToolError, match="line 2 of what oras printed is not UTF-8"):
+        _ = result.stdout
+
+
 def test_a_program_that_hangs_is_stopped(fake_oras):
     fake_oras("exec sleep 60")
 

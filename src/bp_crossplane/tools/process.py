@@ -5,7 +5,7 @@ import shlex
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bp_crossplane.errors import ToolError
@@ -20,10 +20,19 @@ class Result:
     returncode: int
     stdout_bytes: bytes
     stderr: str
+    program: str = field(default="a program", compare=False)
 
     @property
     def stdout(self) -> str:
-        return self.stdout_bytes.decode(errors="replace")
+        """The output as data, of which no byte may be lost or guessed."""
+        try:
+            return self.stdout_bytes.decode()
+        except UnicodeDecodeError as error:
+            line = self.stdout_bytes.count(b"\n", 0, error.start) + 1
+            raise ToolError(
+                f"line {line} of what {self.program} printed is not UTF-8; "
+                "save the files that it read as UTF-8"
+            ) from None
 
 
 def execute(
@@ -50,7 +59,9 @@ def execute(
         raise ToolError(f"`{_show(command)}` was stopped after {timeout:g} s") from None
     except OSError as error:
         raise _cannot_start(command, error) from None
-    result = Result(finished.returncode, finished.stdout, finished.stderr.decode(errors="replace"))
+    # Only people read stderr, and an escape shows them the very byte.
+    stderr = finished.stderr.decode(errors="backslashreplace")
+    result = Result(finished.returncode, finished.stdout, stderr, Path(command[0]).name)
     if check and result.returncode != 0:
         # Never stdout: it may hold rendered secrets.
         lines = [f"`{_show(command)}` {_ending(result.returncode)}"]

@@ -55,7 +55,7 @@ def _ask(program: Program, path: Path) -> str | None:
         answer = execute([path, *program.version_args], timeout=30)
     except ToolError:
         return None
-    match = _VERSION.search(answer.stdout)
+    match = _VERSION.search(answer.stdout_bytes.decode("latin-1"))
     return match[0] if match else None
 
 
