@@ -57,11 +57,16 @@ def lint(ctx: Context, fix: bool = False) -> None:
         run_attached(*ruff, "check", "--quiet", "--fix-only", cwd=root)
         run_attached(*ruff, "format", "--quiet", cwd=root)
     typed = [source for source in _TYPED_SOURCES if (root / source).exists()]
+    mypy = (*module, "mypy", "--no-error-summary")
+    folders = sorted(root.glob("platform/crossplane/families/*/"))
+    families = [folder for folder in folders if any(folder.rglob("*.py"))]
     workflows = sorted(path.relative_to(root) for path in root.glob(".github/workflows/*.y*ml"))
     checks: dict[str, Sequence[str | Path]] = {
         "ruff check": [*ruff, "check", "--quiet", "--output-format=concise"],
         "ruff format": [*ruff, "format", "--quiet", "--diff"],
-        "mypy": [*module, "mypy", "--no-error-summary", *typed],
+        "mypy": [*mypy, *typed],
+        # One at a time, since each may have a `rules` and an `adopt`.
+        **{f"mypy of {family.name}": [*mypy, family.relative_to(root)] for family in families},
         "import order": [sys.executable, "-P", "-c", _IMPORT_LINTER, "--no-logo"],
         # Its optional helpers would make the verdict depend on what else is installed.
         "actionlint": [require("actionlint"), "-shellcheck=", "-pyflakes=", *workflows],
