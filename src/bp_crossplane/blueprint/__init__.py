@@ -28,6 +28,7 @@ from bp_crossplane.blueprint.engine import (
     Requirement,
     reconcile,
 )
+from bp_crossplane.blueprint.families import Cloud, Family, UniqueKey, load_families, load_packages
 from bp_crossplane.blueprint.lifetime import Provider, live_through, obliging_provider
 from bp_crossplane.blueprint.loading import load_blueprint
 from bp_crossplane.blueprint.model import CHART_NAME, GROUP, STAGES, Api, Blueprint
@@ -49,8 +50,10 @@ __all__ = [
     "Api",
     "Blueprint",
     "Claim",
+    "Cloud",
     "CompositionError",
     "Emitted",
+    "Family",
     "Field",
     "Identity",
     "Lookup",
@@ -61,6 +64,7 @@ __all__ = [
     "Report",
     "Requirement",
     "Table",
+    "UniqueKey",
     "admit_documents",
     "broker_catalog",
     "chart_files",
@@ -73,6 +77,8 @@ __all__ = [
     "is_placeholder_id",
     "live_through",
     "load_blueprint",
+    "load_families",
+    "load_packages",
     "obliging_provider",
     "package_chart",
     "placeholder_id",

@@ -2,18 +2,17 @@
 
 from pathlib import Path
 
+from bp_crossplane.blueprint.families import Family, load_families, load_packages, read_object
 from bp_crossplane.blueprint.model import CHART_NAME, FAMILY_LABEL, Api, Blueprint
 from bp_crossplane.blueprint.offerings import load_offerings
 from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.blueprint.tables import Table, load_tables
 from bp_crossplane.blueprint.templating import Templates
 from bp_crossplane.kube import Kinds, derive_crds, load_crds
-from bp_crossplane.manifests import Document, Finding, FindingsError, Json, read_documents
+from bp_crossplane.manifests import Document, Finding, FindingsError
 from bp_crossplane.workspace import Workspace
 
 SWITCH_ANNOTATION = "compose.openova.io/switch"
-# Labels that differ from their family's key in the chart's values.
-_FAMILY_KEYS = {"pool-domain-manager": "poolAllocation", "local-host": "localHost"}
 _XRD = ("apiextensions.crossplane.io/v1", "CompositeResourceDefinition")
 _COMPOSITION = ("apiextensions.crossplane.io/v1", "Composition")
 
@@ -23,11 +22,12 @@ def load_blueprint(
 ) -> Blueprint:
     """Template every source. Real CRDs outrank our tables, and `version` outranks Chart.yaml."""
     folder = workspace.source(f"charts/{CHART_NAME}")
-    chart = _read_one(workspace, folder / "Chart.yaml")
-    default_values = _read_one(workspace, folder / "values.yaml")
+    chart = read_object(workspace, folder / "Chart.yaml").data
+    default_values = read_object(workspace, folder / "values.yaml").data
+    families = load_families(workspace)
     tables = load_tables(workspace)
     scripts = Scripts(workspace)
-    apis = _load_apis(workspace, scripts, tables, default_values)
+    apis = _load_apis(workspace, scripts, tables, families)
     apis += load_offerings(workspace, tables)
 
     kinds = Kinds()
@@ -41,11 +41,12 @@ def load_blueprint(
         chart_folder=folder,
         chart=chart | ({"version": version} if version else {}),
         default_values=default_values,
-        values_schema=_read_one(workspace, folder / "values.schema.json"),
-        packages=_read_one(workspace, workspace.source("platform/crossplane/packages.yaml")),
+        values_schema=read_object(workspace, folder / "values.schema.json").data,
+        packages=load_packages(workspace, families),
         apis=apis,
         tables=tables,
         kinds=kinds,
+        families=families,
         complete_kinds=frozenset(
             (f"{crd['spec']['group']}/{served['name']}", crd["spec"]["names"]["kind"])
             for crd in whole
@@ -54,17 +55,11 @@ def load_blueprint(
     )
 
 
-def _read_one(workspace: Workspace, path: Path) -> Json:
-    file = workspace.display(path)
-    documents = read_documents(path, file)
-    if len(documents) != 1:
-        message = f"this file holds {len(documents)} documents; it must hold exactly one"
-        raise FindingsError([Finding(file, 1, "error", "blueprint", message)])
-    return documents[0].data
-
-
 def _load_apis(
-    workspace: Workspace, scripts: Scripts, tables: dict[tuple[str, str], Table], values: Json
+    workspace: Workspace,
+    scripts: Scripts,
+    tables: dict[tuple[str, str], Table],
+    families: dict[str, Family],
 ) -> list[Api]:
     folder = workspace.source("platform/crossplane/compositions")
     templates = Templates(workspace, folder)
@@ -81,7 +76,7 @@ def _load_apis(
                 _render(workspace, templates, folder / f"{prefix}-{name}.yaml", name, tables[kind])
                 for prefix, kind in (("xrd", _XRD), ("composition", _COMPOSITION))
             )
-            apis.append(_assemble(name, xrd, composition, scripts, values))
+            apis.append(_assemble(name, xrd, composition, scripts, families))
         except FindingsError as error:
             findings += error.findings
     if findings:
@@ -105,16 +100,14 @@ def _render(
 
 
 def _assemble(
-    name: str, xrd: Document, composition: Document, scripts: Scripts, values: Json
+    name: str, xrd: Document, composition: Document, scripts: Scripts, families: dict[str, Family]
 ) -> Api:
     metadata = xrd.data["metadata"]
     label = metadata.get("labels", {}).get(FAMILY_LABEL)
-    family = _FAMILY_KEYS.get(label, label)
-    families = [
-        key for key, value in values.items() if isinstance(value, dict) and "enabled" in value
-    ]
-    if family not in families:
-        message = f"the chart has no family {label!r}; use one of {', '.join(families)}"
+    family = next((key for key, each in families.items() if label in (each.label, key)), None)
+    if family is None:
+        known = ", ".join(each.label for each in families.values())
+        message = f"there is no family {label!r}; use one of {known}, or add one to families/"
         raise FindingsError([xrd.finding(("metadata", "labels"), "blueprint", message)])
     for step in composition.data["spec"].get("pipeline", []):
         if step.get("input", {}).get("script") == "":

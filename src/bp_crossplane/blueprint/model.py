@@ -4,10 +4,9 @@ import dataclasses
 from functools import cached_property
 from pathlib import Path
 
-import jsonschema_rs
-
+from bp_crossplane.blueprint.families import Family
 from bp_crossplane.blueprint.tables import Table
-from bp_crossplane.blueprint.values import overlay, value_violations
+from bp_crossplane.blueprint.values import Validator, overlay, value_violations
 from bp_crossplane.kube import Kinds, Violation
 from bp_crossplane.manifests import Document, Finding, Json
 
@@ -71,15 +70,29 @@ class Blueprint:
     kinds: Kinds
     # Kinds whose schema has all their fields, unlike one that is made from a table.
     complete_kinds: frozenset[tuple[str, str]]
+    # By their keys in the chart's values.
+    families: dict[str, Family] = dataclasses.field(default_factory=dict)
 
     @property
     def version(self) -> str:
         return str(self.chart["version"])
 
+    @property
+    def clouds(self) -> dict[str, Family]:
+        """The family of each cloud that a sovereign can run on."""
+        return {each.cloud.name: each for each in self.families.values() if each.cloud}
+
     def api_of(self, obj: Json) -> Api | None:
         """Return the API of a claim or a composite."""
         group = str(obj.get("apiVersion")).partition("/")[0]
         return self._apis_by_kind.get((group, str(obj.get("kind"))))
+
+    def family_of(self, api: Api) -> Family:
+        return self.families[api.family]
+
+    def id_field(self, api: Api) -> str | None:
+        """Return the status field that holds the ID of one of this API's claims."""
+        return self.family_of(api).id_fields.get(api.claim_kind or api.composite_kind)
 
     def values(self, overrides: Json | None = None) -> Json:
         """Lay a sovereign's values over the chart's."""
@@ -98,8 +111,8 @@ class Blueprint:
         return self.values(switches)
 
     @cached_property
-    def _values_validator(self) -> jsonschema_rs.Validator:
-        return jsonschema_rs.validator_for(self.values_schema)
+    def _values_validator(self) -> Validator:
+        return Validator(self.values_schema)
 
     @cached_property
     def _apis_by_kind(self) -> dict[tuple[str, str], Api]:

@@ -2,9 +2,10 @@
 
 from bp_crossplane.workspace.files import lock_folder, replace_folder, write_file, write_files
 from bp_crossplane.workspace.installation import cache_dir, clone_root, installed_source, version
-from bp_crossplane.workspace.layout import Workspace
+from bp_crossplane.workspace.layout import LAYER_KEY, Workspace
 
 __all__ = [
+    "LAYER_KEY",
     "Workspace",
     "cache_dir",
     "clone_root",

@@ -1,14 +1,19 @@
 """The folder that a task works on."""
 
 import os
+import tomllib
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from bp_crossplane.errors import InputError
+from bp_crossplane.manifests import read_text
 from bp_crossplane.workspace.files import lock_folder
 from bp_crossplane.workspace.installation import installed_source
+
+# The key of bootstrap.toml that lays a workspace's sources over the installed ones.
+LAYER_KEY = "layer-sources"
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,38 @@ class Workspace:
         own = self.root / relative
         return own if own.exists() else installed_source(relative)
 
+    def files(self, source: str, below: str = "") -> dict[str, Path]:
+        """The files of a source folder, or of a folder `below` it, by their sorted paths there.
+
+        The workspace's folder replaces the installed one, unless its sources are layered: then
+        each file replaces only its namesake. Hidden files, backups and caches are left out.
+        """
+        own, installed = self.root / source, installed_source(source)
+        layers = [self.source(source)]
+        if own != installed and own.exists() and self.layers_sources():
+            layers = [installed, own]
+        found = {
+            name.as_posix(): layer / below / name
+            for layer in layers
+            for name in _files_in(layer / below)
+        }
+        return dict(sorted(found.items()))
+
+    def subfolders(self, source: str) -> list[str]:
+        """The names of the folders in a source folder: the workspace's and the installed ones."""
+        folders = (*installed_source(source).glob("*/"), *(self.root / source).glob("*/"))
+        return sorted({each.name for each in folders if _is_source(each.name)})
+
+    def layers_sources(self) -> bool:
+        """Whether bootstrap.toml lays this workspace's sources over the installed ones."""
+        path = self.root / "bootstrap.toml"
+        if not path.is_file():
+            return False
+        try:
+            return tomllib.loads(read_text(path, self.display(path))).get(LAYER_KEY) is True
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{self.display(path)} is not TOML: {error}; mend it") from None
+
     def display(self, path: Path) -> str:
         """A path as the user can open it: relative to their folder when that is natural."""
         here = Path.cwd()
@@ -66,3 +103,12 @@ class Workspace:
     def lock(self) -> AbstractContextManager[None]:
         """Lets one writer at a time into the workspace."""
         return lock_folder(self.root)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return [name for name in names if all(map(_is_source, name.parts))]
+
+
+def _is_source(name: str) -> bool:
+    return not (name.startswith(".") or name.endswith("~") or name == "__pycache__")

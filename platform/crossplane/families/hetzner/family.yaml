@@ -1,0 +1,48 @@
+cloud:
+  name: hetzner
+  default: true
+  aliases: [hcloud]
+
+providers:
+  provider-hetzner:
+    package: ghcr.io/miaits/provider-hetzner:v0.2.0
+    activate: ["*.hetzner.crossplane.io"]
+
+values:
+  enabled: true
+  providerConfig:
+    # Set to false to bring your own ProviderConfig default-hcloud.
+    create: true
+    # The key holds JSON, {"token": "..."}, not the bare token.
+    secretRef:
+      namespace: crossplane-system
+      name: hcloud-credentials
+      key: credentials
+
+valuesSchema:
+  properties:
+    providerConfig:
+      type: object
+      additionalProperties: false
+      properties:
+        create: {type: boolean}
+        secretRef: {$ref: "#/definitions/secretRef"}
+
+# Each kind counts its IDs by itself, across all projects.
+externalNames: fleet
+nameField: spec.parameters.name
+idFields:
+  HetznerFirewall: firewallId
+  HetznerLoadBalancer: loadBalancerId
+  HetznerNetwork: networkId
+  HetznerServer: serverId
+  HetznerSSHKey: sshKeyId
+  HetznerVolume: volumeId
+
+uniqueKeys:
+  # One ProviderConfig stands for one project.
+  - rule: duplicate-name
+    field: spec.parameters.name
+    what: the {kind} name {spec.parameters.name} in the project of {spec.providerConfigRef.name}
+    fix: choose another name
+    fixIfAdopted: if both exist, give one its own providerConfigRef

@@ -1,0 +1,223 @@
+"""A family: APIs that are switched on together, and all that is known of them, in one folder."""
+
+import dataclasses
+import functools
+import re
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal
+
+from bp_crossplane.blueprint.family_code import Modules
+from bp_crossplane.blueprint.values import Validator, schema_faults
+from bp_crossplane.manifests import (
+    Document,
+    Finding,
+    FindingsError,
+    Json,
+    format_path,
+    read_documents,
+)
+from bp_crossplane.workspace import Workspace
+
+FAMILIES = "platform/crossplane/families"
+FUNCTIONS = "platform/crossplane/functions"
+PACKAGES = "platform/crossplane/packages.yaml"
+
+# Where something must be unique.
+Scope = Literal["sovereign", "fleet"]
+
+_NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
+_SLOT = re.compile(r"\{([\w.]+)\}")
+
+
+@dataclasses.dataclass(frozen=True)
+class Cloud:
+    """Where a sovereign can run. Aliases are its other spellings in providers' names."""
+
+    name: str
+    is_default: bool = False
+    aliases: tuple[str, ...] = ()
+
+
+@dataclasses.dataclass(frozen=True)
+class UniqueKey:
+    """Something that only one claim may hold. Two claims clash if `describe` says the same."""
+
+    rule: str
+    # Where a clash is reported.
+    field: tuple[str, ...]
+    what: str
+    fix: str
+    scope: Scope = "sovereign"
+    # Claim kinds. Empty means all of the family's.
+    kinds: tuple[str, ...] = ()
+    # If set, a clash of two adopted claims is only a warning, with this advice.
+    fix_if_adopted: str | None = None
+
+    def value(self, obj: Json) -> Any:
+        """Return what a claim or composite has at `field`, or None."""
+        return _at(obj, self.field)
+
+    def describe(self, kind: str, obj: Json) -> str | None:
+        """Name what a claim or composite holds. None if it holds no such key."""
+        if (self.kinds and kind not in self.kinds) or self.value(obj) is None:
+            return None
+
+        def fill(slot: re.Match[str]) -> str:
+            value = kind if slot[1] == "kind" else _at(obj, tuple(slot[1].split(".")))
+            return "" if value is None else str(value)
+
+        return _SLOT.sub(fill, self.what)
+
+
+@dataclasses.dataclass(frozen=True)
+class Family:
+    """One folder of platform/crossplane/families."""
+
+    name: str
+    # Its key in the chart's values, which is the name in camel case. `Api.family` holds it.
+    key: str
+    # What its XRDs give as their family.
+    label: str
+    document: Document = dataclasses.field(repr=False)
+    modules: Modules = dataclasses.field(repr=False, compare=False)
+    # Every file of the folder, by its path there.
+    files: dict[str, Path] = dataclasses.field(default_factory=dict, repr=False)
+    cloud: Cloud | None = None
+    # Where the external name of a claim is unique. None if its claims adopt nothing.
+    external_names: Scope | None = None
+    # The claim's field that holds the resource's name in its cloud.
+    name_field: tuple[str, ...] | None = None
+    # By claim kind, the status field that holds the claim's own ID.
+    id_fields: dict[str, str] = dataclasses.field(default_factory=dict)
+    unique_keys: tuple[UniqueKey, ...] = ()
+
+    @property
+    def providers(self) -> dict[str, Json]:
+        """Its providers' pins, by name. The pin of a shared one is empty, and in packages.yaml."""
+        return dict(self.document.data.get("providers", {}))
+
+    def module(self, name: str) -> ModuleType | None:
+        """Import its optional Python, such as `rules` or `adopt`, at this revision."""
+        return self.modules.load(f"families.{self.name}.{name}")
+
+
+def load_families(workspace: Workspace) -> dict[str, Family]:
+    """Read every family, by its key in the chart's values."""
+    folders = {
+        name: workspace.files(f"{FAMILIES}/{name}") for name in workspace.subfolders(FAMILIES)
+    }
+    code = {
+        f"families/{name}/{file}": path
+        for name, files in folders.items()
+        for file, path in files.items()
+    } | {f"shared/{file}": path for file, path in workspace.files(FUNCTIONS, "shared").items()}
+    modules = Modules(
+        workspace, {name: path for name, path in code.items() if path.suffix == ".py"}
+    )
+    families, findings = [], list[Finding]()
+    for name, files in folders.items():
+        try:
+            if files:
+                families.append(_read_family(workspace, name, files, modules))
+        except FindingsError as error:
+            findings += error.findings
+    if findings:
+        raise FindingsError(sorted(findings))
+    return {family.key: family for family in families}
+
+
+def load_packages(workspace: Workspace, families: dict[str, Family] | None = None) -> Json:
+    """Return packages.yaml with the families' providers. A pin in that file outranks a family's."""
+    packages = read_object(workspace, workspace.source(PACKAGES)).data
+    providers = {name: dict(pin) for name, pin in packages.get("providers", {}).items()}
+    pinned_by: dict[str, Family] = {}
+    families = load_families(workspace) if families is None else families
+    for family in families.values():
+        for name, pin in family.providers.items():
+            if pin and (first := pinned_by.setdefault(name, family)) is not family:
+                message = f"family {first.name} pins {name} too; write `{name}: {{}}` to share it"
+                raise FindingsError(
+                    [family.document.finding(("providers", name), "family", message)]
+                )
+            providers[name] = pin | providers.get(name, {})
+    for family in families.values():
+        for name in family.providers:
+            pin = providers[name]
+            if "package" not in pin:
+                message = f"nothing pins {name}; give its package, and the kinds to activate"
+                raise FindingsError(
+                    [family.document.finding(("providers", name), "family", message)]
+                )
+            pin["families"] = list(dict.fromkeys([*pin.get("families", []), family.key]))
+    return packages | {"providers": providers}
+
+
+def read_object(workspace: Workspace, path: Path) -> Document:
+    """Read a file that must hold exactly one object."""
+    file = workspace.display(path)
+    documents = read_documents(path, file)
+    if len(documents) != 1:
+        message = f"this file holds {len(documents)} documents; it must hold exactly one"
+        raise FindingsError([Finding(file, 1, "error", "blueprint", message)])
+    return documents[0]
+
+
+def _read_family(
+    workspace: Workspace, name: str, files: dict[str, Path], modules: Modules
+) -> Family:
+    if "family.yaml" not in files:
+        file = workspace.display(workspace.root / FAMILIES / name / "family.yaml")
+        raise FindingsError(
+            [Finding(file, 1, "error", "family", "a family needs this file; add it")]
+        )
+    document = read_object(workspace, files["family.yaml"])
+    data = document.data
+    if not _NAME.fullmatch(name):
+        message = f"{name!r} cannot name a family; give its folder a lower-case name like my-cloud"
+        raise FindingsError([document.finding((), "family", message)])
+    findings = []
+    for path, problem, is_unknown in schema_faults(_validator(), data):
+        where = format_path(path)
+        message = f"a family has no key {where}; {problem}" if is_unknown else f"{where}: {problem}"
+        findings.append(document.finding(path, "family", message))
+    if findings:
+        raise FindingsError(findings)
+    cloud = data.get("cloud")
+    return Family(
+        name,
+        key=re.sub(r"-(.)", lambda letter: letter[1].upper(), name),
+        label=data.get("label", name),
+        document=document,
+        modules=modules,
+        files=files,
+        cloud=cloud
+        and Cloud(cloud["name"], cloud.get("default", False), tuple(cloud.get("aliases", ()))),
+        external_names=data.get("externalNames"),
+        name_field=tuple(data["nameField"].split(".")) if "nameField" in data else None,
+        id_fields=data.get("idFields", {}),
+        unique_keys=tuple(map(_unique_key, data.get("uniqueKeys", ()))),
+    )
+
+
+def _unique_key(entry: Json) -> UniqueKey:
+    return UniqueKey(
+        entry["rule"],
+        tuple(entry["field"].split(".")),
+        entry["what"],
+        entry["fix"],
+        entry.get("scope", "sovereign"),
+        tuple(entry.get("kinds", ())),
+        entry.get("fixIfAdopted"),
+    )
+
+
+@functools.cache
+def _validator() -> Validator:
+    return Validator(read_documents(Path(__file__).with_name("family.schema.yaml"))[0].data)
+
+
+def _at(value: Any, path: tuple[str, ...]) -> Any:
+    for step in path:
+        value = value.get(step) if isinstance(value, dict) else None
+    return value

@@ -1,0 +1,57 @@
+# What a family.yaml may hold.
+$schema: http://json-schema.org/draft-07/schema#
+type: object
+additionalProperties: false
+properties:
+  label: {$ref: "#/definitions/name"}
+  cloud:
+    type: object
+    additionalProperties: false
+    required: [name]
+    properties:
+      name: {$ref: "#/definitions/name"}
+      default: {type: boolean}
+      aliases: {type: array, items: {$ref: "#/definitions/name"}}
+  needsClusterName: {type: boolean}
+  providers:
+    type: object
+    propertyNames: {$ref: "#/definitions/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      dependencies: {package: [activate], activate: [package], architectures: [package]}
+      properties:
+        package: {$ref: "#/definitions/text"}
+        activate: {$ref: "#/definitions/texts"}
+        architectures: {$ref: "#/definitions/texts"}
+  values:
+    type: object
+    properties:
+      enabled: {type: boolean}
+  valuesSchema:
+    type: object
+    properties:
+      properties: {type: object}
+  externalNames: {$ref: "#/definitions/scope"}
+  nameField: {$ref: "#/definitions/path"}
+  idFields: {type: object, additionalProperties: {$ref: "#/definitions/text"}}
+  uniqueKeys:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [rule, field, what, fix]
+      properties:
+        rule: {$ref: "#/definitions/name"}
+        kinds: {$ref: "#/definitions/texts"}
+        scope: {$ref: "#/definitions/scope"}
+        field: {$ref: "#/definitions/path"}
+        what: {$ref: "#/definitions/text"}
+        fix: {$ref: "#/definitions/text"}
+        fixIfAdopted: {$ref: "#/definitions/text"}
+definitions:
+  name: {type: string, maxLength: 63, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"}
+  path: {type: string, pattern: '^\w+(\.\w+)*$'}
+  scope: {enum: [sovereign, fleet]}
+  text: {type: string, minLength: 1}
+  texts: {type: array, minItems: 1, items: {$ref: "#/definitions/text"}}
