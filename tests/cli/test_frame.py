@@ -15,7 +15,9 @@ from support import REPO
 from support.cli import environment, press_ctrl_c, run, start
 
 SAMPLES = Path(__file__).with_name("sample_tasks")
-ADD_SAMPLES = f"from bp_crossplane import cli; cli.__path__.append({str(SAMPLES)!r})\n"
+ADD_SAMPLES = (
+    f"from bp_crossplane.cli import commands; commands.__path__.append({str(SAMPLES)!r})\n"
+)
 BP = (sys.executable, "-c", ADD_SAMPLES + "from bp_crossplane.__main__ import main; main()")
 INVOKE = (sys.executable, "-m", "invoke")
 

@@ -35,6 +35,8 @@ def test_every_task_explains_itself_and_its_flags(tmp_path, name):
     assert task.__doc__.splitlines()[0] in result.stdout
     explained = {flag.replace("-", "_") for flag in task.help}
     assert explained == set(parameters)
+    for flag, placeholder in task.placeholders.items():
+        assert f"-{flag} {placeholder}" in result.stdout
 
 
 def test_version(tmp_path):

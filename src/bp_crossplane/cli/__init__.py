@@ -1,1 +1,1 @@
-"""The tasks and what they print. Every `@command` in a module of this package is a task."""
+"""The command line: the tasks in `commands`, and beside it how they are parsed and print."""

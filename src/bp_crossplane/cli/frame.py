@@ -10,7 +10,7 @@ from invoke.collection import Collection
 from invoke.context import Context
 from invoke.tasks import Task
 
-from bp_crossplane import cli
+from bp_crossplane.cli import commands
 from bp_crossplane.cli.failures import reported
 from bp_crossplane.errors import InputError
 from bp_crossplane.workspace import clone_root
@@ -22,6 +22,7 @@ class Command(Task[Any]):
     """An Invoke task that fails in the same way under `bp` and under `invoke`."""
 
     clone_only = False
+    placeholders: Mapping[str, str]
 
     @property
     def required(self) -> list[str]:
@@ -49,6 +50,7 @@ class Command(Task[Any]):
 def command(
     *,
     help: Mapping[str, str] | None = None,
+    placeholders: Mapping[str, str] | None = None,
     iterable: Iterable[str] = (),
     positional: Iterable[str] = (),
     name: str | None = None,
@@ -58,9 +60,11 @@ def command(
 
     Each parameter is a flag, unless `positional` names it, and is required if it has no default.
     A default of False makes a switch, and a number makes a numeric flag. An `iterable` flag may be
-    repeated and arrives as a list. A task fails by raising a BpError, or Invoke's `Exit(code=...)`
-    once it has printed its own report. It imports what it needs in its body, so that bp starts
-    quickly.
+    repeated and arrives as a list. `placeholders` says what help calls a flag's value, where the
+    flag's own name would not tell.
+
+    A task fails by raising a BpError, or Invoke's `Exit(code=...)` once it has printed its own
+    report. It imports what it needs in its body, so that bp starts quickly.
     """
 
     def decorate(body: Callable[..., None]) -> Command:
@@ -73,15 +77,18 @@ def command(
             auto_shortflags=False,
         )
         task.clone_only = clone_only
+        task.placeholders = {
+            flag.replace("_", "-"): it for flag, it in (placeholders or {}).items()
+        }
         return task
 
     return decorate
 
 
 def collect_tasks() -> Collection:
-    """Every task in the modules of this package that this copy of bp can run."""
+    """Every task in `commands` that this copy of bp can run."""
     collection = Collection()
-    for found in pkgutil.iter_modules(cli.__path__, prefix=f"{cli.__name__}."):
+    for found in pkgutil.iter_modules(commands.__path__, prefix=f"{commands.__name__}."):
         for task in vars(importlib.import_module(found.name)).values():
             if isinstance(task, Command) and (clone_root() or not task.clone_only):
                 collection.add_task(task)

@@ -18,22 +18,6 @@ from bp_crossplane.errors import InputError
 
 DEBUG_HELP = "Show the traceback of an error."
 
-# What help calls a flag's value, where the flag's own name would not tell.
-_PLACEHOLDERS = {
-    "base": "REV",
-    "cluster": "FQDN",
-    "crds": "DIR",
-    "install": "NAME",
-    "k": "EXPRESSION",
-    "key": "FILE",
-    "observed": "FILE",
-    "only": "NAME",
-    "out": "DIR",
-    "registry": "URL",
-    "removed": "FILE",
-    "state": "FILE",
-}
-
 
 class TaskParser(argparse.ArgumentParser):
     """The command line of one task."""
@@ -46,6 +30,7 @@ class TaskParser(argparse.ArgumentParser):
             allow_abbrev=False,
             add_help=False,
         )
+        self._placeholders = task.placeholders
         self.flags = ["--debug", "--help"]
         for argument in task.get_arguments():
             self._add(argument, required=argument.name in task.required)
@@ -77,7 +62,7 @@ class TaskParser(argparse.ArgumentParser):
             "default": argument.default,
         }
         if argument.takes_value:
-            options["metavar"] = _PLACEHOLDERS.get(name, name.upper())
+            options["metavar"] = self._placeholders.get(name, name.upper())
             options["type"] = str if argument.kind is list else argument.kind
         if argument.positional:
             repeat = "*" if argument.kind is list else None if required else "?"

@@ -14,6 +14,7 @@ from bp_crossplane.errors import ToolError
         "path": "Print the path of this program, after installing it if need be.",
     },
     iterable=["install"],
+    placeholders={"install": "NAME", "path": "NAME"},
 )
 def tools(ctx: Context, install: Sequence[str] = (), path: str | None = None) -> None:
     """List the pinned programs, or install them ahead of their first use."""

@@ -16,6 +16,7 @@ from bp_crossplane.workspace import Workspace
         "prints them, and any claims or Secrets that the claims refer to.",
         "settled": "Show the end state, with placeholder IDs, instead of the next reconcile.",
     },
+    placeholders={"observed": "FILE"},
 )
 def render(ctx: Context, file: str, observed: str | None = None, settled: bool = False) -> None:
     """Print each claim's composite and the resources that it composes."""

@@ -14,7 +14,8 @@ from bp_crossplane.workspace import Workspace
         "base": "The Git revision to take as what exists, such as origin/main.",
         "allow-destroy": "Accept destruction and outages, but no change that would be refused.",
         "format": f"One of {', '.join(FORMATS)}.",
-    }
+    },
+    placeholders={"base": "REV"},
 )
 def plan(ctx: Context, base: str, allow_destroy: bool = False, format: str = "text") -> None:
     """Show what the working tree changes on every sovereign. Exits 3 if that is unsafe."""

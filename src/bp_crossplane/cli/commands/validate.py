@@ -20,6 +20,7 @@ from bp_crossplane.workspace import Workspace
         "strict": "Fail on objects that no schema could check.",
         "crds": CRDS_HELP,
     },
+    placeholders={"cluster": "FQDN", "crds": "DIR"},
 )
 def validate(
     ctx: Context,

@@ -16,7 +16,8 @@ from bp_crossplane.workspace import Workspace
         "signer": "Who signs the chart: OWNER/REPO on GitHub, a keyless identity, or secret:NAME "
         "for a Secret of public keys (default: from origin).",
         "update": "Only refresh clusters/_bundle from this version of bp.",
-    }
+    },
+    placeholders={"registry": "URL", "git_url": "URL"},
 )
 def init(
     ctx: Context,

@@ -24,6 +24,7 @@ _IMPORT_LINTER = "from importlinter.cli import lint_imports_command as main; mai
     },
     iterable=["path"],
     clone_only=True,
+    placeholders={"k": "EXPRESSION"},
 )
 def test(
     ctx: Context,

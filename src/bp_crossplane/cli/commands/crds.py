@@ -13,7 +13,8 @@ from bp_crossplane.workspace import Workspace
         "out": "The folder to fill, for --crds and BP_CRDS. Other files in it are left alone.",
         "mirror": "HOST[/PATH] that replaces every registry host, as packages.mirror does.",
         "plain-http": "Reach the mirror without TLS.",
-    }
+    },
+    placeholders={"out": "DIR"},
 )
 def crds(ctx: Context, out: str, mirror: str | None = None, plain_http: bool = False) -> None:
     """Pull the real CRDs of everything pinned, and so prove the pins."""

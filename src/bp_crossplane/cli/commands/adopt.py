@@ -37,6 +37,13 @@ _HEADINGS: dict[str, tuple[str, Colour]] = {
         "only": "With --take-over: raise only this claim. May be repeated.",
         "dry_run": "Report, but write nothing.",
     },
+    placeholders={
+        "state": "FILE",
+        "cluster": "FQDN",
+        "provider_config": "ALIAS=NAME",
+        "only": "NAME",
+        "removed": "FILE",
+    },
 )
 def adopt(
     ctx: Context,

@@ -7,7 +7,7 @@ from bp_crossplane.cli.reports import summary
 from bp_crossplane.workspace import Workspace
 
 
-@command(help={"crds": CRDS_HELP})
+@command(help={"crds": CRDS_HELP}, placeholders={"crds": "DIR"})
 def build(ctx: Context, crds: str | None = None) -> None:
     """Template, validate and package the chart into dist/."""
     from bp_crossplane.release import build as builder

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
         "dry-run": "Say what remains to be done, and write nothing.",
         "demand-kubeconform": "Fail rather than fall back on the built-in validator.",
         "crds": CRDS_HELP,
-    }
+    },
+    placeholders={"registry": "URL", "key": "FILE", "crds": "DIR"},
 )
 def publish(
     ctx: Context,
