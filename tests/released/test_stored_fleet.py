@@ -1,0 +1,112 @@
+"""A fleet repository that version 0.1.0 wrote opens whole, and means the same."""
+
+import json
+import shutil
+
+import pytest
+
+from bp_crossplane.manifests import parse_documents
+from support.cli import bp
+from support.planning import FleetRepository
+from support.programs import need
+
+NORTH = "north.example.net"
+CLAIMS = f"clusters/{NORTH}/infrastructure/adoption-claims.yaml"
+KEY = "crossplane.io/composition-resource-name"
+
+
+def succeed(*words, cwd, release=None):
+    """Runs today's bp, or that of the release."""
+    result = bp(*words, cwd=cwd, env=release and {"PYTHONPATH": release / "src"})
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def written(release, tmp_path_factory):
+    need("helm")
+    need("kustomize")
+    fleet = FleetRepository(tmp_path_factory.mktemp("fleet"))
+    settings = ["--registry", "oci://registry.example.net/fleet", "--signer", "example/fleet"]
+    for words in (
+        ["init", *settings, "--git-url", "https://git.example.net/fleet.git"],
+        ["add-cluster", NORTH],
+        ["add-cluster", "native.example.net", "--plane", "native"],
+        ["add-cluster", "local.example.net", "--cloud", "local-host"],
+        ["adopt", "--cluster", NORTH, "--state", release / "tests/adopt/phase0.tfstate"],
+    ):
+        succeed(*words, cwd=fleet.root, release=release)
+    bundle = "clusters/_bundle/resourceset.yaml"
+    assert (fleet.root / bundle).read_bytes() == (release / bundle).read_bytes()
+    fleet.commit()
+    return fleet.root
+
+
+@pytest.fixture(params=[(), ("charts", "platform")], ids=["plain", "with copied sources"])
+def fleet(request, written, release, tmp_path):
+    repository = FleetRepository(shutil.copytree(written, tmp_path / "fleet"))
+    for folder in request.param:
+        shutil.copytree(release / folder, repository.root / folder)
+    repository.commit()
+    return repository
+
+
+def test_it_validates(fleet):
+    report = json.loads(succeed("validate", "--format", "json", cwd=fleet.root))
+
+    assert report["valid"]
+    assert report["checked"]["sovereign"] == 3
+
+
+def test_an_edit_is_planned_as_it_was(fleet, release):
+    def plan(version):
+        flags = ("--base", "HEAD", "--format", "json", "--allow-destroy")
+        return json.loads(succeed("plan", *flags, cwd=fleet.root, release=version))
+
+    def edit(old, new):
+        text = (fleet.root / CLAIMS).read_text()
+        assert old in text
+        (fleet.root / CLAIMS).write_text(text.replace(old, new))
+
+    edit("management: Observe", "management: Manage")
+    fleet.commit()
+    edit("serverType: cx32", "serverType: cx42")
+
+    then, now = plan(release), plan(None)
+
+    assert "outage" in json.dumps(then)
+    assert within(now, then) == then
+
+
+def within(now, then):
+    """A JSON value without the keys that the older one lacks, since new keys break no reader."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: within(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(within, now, then))
+    return now
+
+
+def test_its_claims_keep_their_composed_resources(fleet, release):
+    def composed(version):
+        text = succeed("render", CLAIMS, "--settled", cwd=fleet.root, release=version)
+        objects = [document.data for document in parse_documents(text, "render")]
+        return {
+            (each["kind"], each["metadata"]["name"], each["metadata"]["annotations"][KEY])
+            for each in objects
+            if KEY in each["metadata"].get("annotations", {})
+        }
+
+    then = composed(release)
+
+    assert len(then) > 10
+    assert then <= composed(None)
+
+
+def test_adopting_the_same_state_again_changes_no_file(fleet, release):
+    state = release / "tests/adopt/phase0.tfstate"
+
+    report = succeed("adopt", "--cluster", NORTH, "--state", state, cwd=fleet.root)
+
+    assert "0 adopted" in report and "0 left, 0 refused" in report
+    assert fleet.git("status", "--porcelain") == ""
