@@ -175,6 +175,6 @@ def test_each_step_is_admitted_with_only_the_crds_of_the_steps_before(crds_dir, 
             walk.apply(sovereign.steps["claims"] + sovereign.infrastructure)
 
         # The server must hand the operator the inputs as they were written, empty ones too.
-        provider = sovereigns[-1].provider.data
+        provider = sovereigns[-1].input_provider.data
         stored = server.get(provider["apiVersion"], provider["kind"], "sovereign", "flux-system")
         assert stored["spec"]["defaultValues"] == sovereigns[-1].inputs

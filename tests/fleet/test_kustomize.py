@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bp_crossplane.fleet import Fleet, list_resource
-from bp_crossplane.fleet.kustomize import build, survey
+from bp_crossplane.fleet.kustomize import build, read_unbuilt
 from bp_crossplane.manifests import FindingsError, parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
@@ -125,7 +125,7 @@ def test_a_list_that_is_shared_by_an_alias_is_left_to_its_author(tmp_path):
 def test_a_listed_link_that_leads_nowhere_is_called_one(tmp_path):
     (tmp_path / "kustomization.yaml").write_text("resources: [a.yaml]\n")
     (tmp_path / "a.yaml").symlink_to("gone.yaml")
-    [finding] = survey(Fleet(Workspace(tmp_path)).sources, ".").findings
+    [finding] = read_unbuilt(Fleet(Workspace(tmp_path)).sources, ".").findings
     assert finding.message.startswith("a.yaml is a link that leads to no file")
 
 
@@ -139,7 +139,7 @@ def test_an_encoding_is_refused_exactly_if_kustomize_refuses_it(tmp_path, name, 
     for each, text in files.items():
         (tmp_path / each).write_text(text, encoding if each == name else "utf-8")
     is_refused = run(need("kustomize"), "build", cwd=tmp_path).returncode != 0
-    findings = survey(Fleet(Workspace(tmp_path), "").sources, ".").findings
+    findings = read_unbuilt(Fleet(Workspace(tmp_path), "").sources, ".").findings
     assert [(Path(f.file).name, f.rule) for f in findings] == [(name, "encoding")] * is_refused
 
 

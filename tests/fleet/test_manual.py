@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
+from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.fleet import Fleet
-from bp_crossplane.fleet.versions import allows
 from bp_crossplane.kube import derive_crds
 from bp_crossplane.manifests import parse_documents
 from bp_crossplane.workspace import Workspace

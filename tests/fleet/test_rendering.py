@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.fleet import Fleet
 from bp_crossplane.fleet.resourceset import render_resourceset
-from bp_crossplane.fleet.versions import allows
 from bp_crossplane.manifests import Document, FindingsError, dump, parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
@@ -68,7 +68,7 @@ def ours(bundle, provider):
 def test_the_bundle_renders_as_flux_operator_renders_it(tmp_path, changes):
     sovereign = Fleet(Workspace(REPO)).load(NORTH)
     spec = {"type": "Static", "defaultValues": sovereign.inputs | changes}
-    bundle, provider = sovereign.bundle.data, sovereign.provider.data | {"spec": spec}
+    bundle, provider = sovereign.bundle.data, sovereign.input_provider.data | {"spec": spec}
     assert ours(bundle, provider) == operators_own(tmp_path, bundle, provider)
 
 
@@ -83,7 +83,7 @@ def test_common_metadata_plain_resources_and_disabled_objects_render_alike(tmp_p
         "commonMetadata": {"labels": {"k": "common"}, "annotations": {"a": "b"}},
         "steps": [{"name": "only", "resources": resources}],
     }
-    bundle, provider = sovereign.bundle.data | {"spec": spec}, sovereign.provider.data
+    bundle, provider = sovereign.bundle.data | {"spec": spec}, sovereign.input_provider.data
     assert ours(bundle, provider) == operators_own(tmp_path, bundle, provider)
 
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from bp_crossplane.blueprint import Report, admit_documents, compose_claims, template_chart
 from bp_crossplane.blueprint.values import overlay
-from bp_crossplane.fleet import Fleet, spread
+from bp_crossplane.fleet import Fleet, parallel_map
 from bp_crossplane.fleet.bench import Bench
 from bp_crossplane.fleet.checker import Checker
 from bp_crossplane.manifests import dump_all, read_documents
@@ -141,7 +141,7 @@ def test_a_fleet_spread_over_workers_shows_progress_and_counts_everything(tmp_pa
 
 
 def test_spread_keeps_the_order():
-    assert list(spread(lambda number: number * 2, range(9))) == list(range(0, 18, 2))
+    assert list(parallel_map(lambda number: number * 2, range(9))) == list(range(0, 18, 2))
 
 
 def test_bench_times_both_ways(tmp_path):

@@ -10,11 +10,11 @@ import pytest
 
 from bp_crossplane.blueprint import load_blueprint, staged_chart, template_chart
 from bp_crossplane.errors import InputError
+from bp_crossplane.fleet.references import Reference
 from bp_crossplane.kube import load_crds
 from bp_crossplane.manifests import dump, dump_all
 from bp_crossplane.release.images import read_image
 from bp_crossplane.release.pins import read_pins
-from bp_crossplane.release.references import Reference
 from bp_crossplane.release.registry import connect
 from bp_crossplane.workspace import Workspace
 from support import REPO

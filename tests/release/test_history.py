@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bp_crossplane.fleet.versions import allows
+from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.release.history import predecessor
 from support.releasing import XRD
 

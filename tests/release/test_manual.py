@@ -4,8 +4,8 @@ import re
 import shlex
 import shutil
 
+from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.fleet import ISSUER, signer_identity
-from bp_crossplane.fleet.versions import allows
 from bp_crossplane.kube import Kinds
 from bp_crossplane.manifests import parse_documents
 from support import REPO

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal, get_args
 
-from bp_crossplane.fleet.versions import is_version
+from bp_crossplane.blueprint.semver import is_version
+from bp_crossplane.fleet.references import REGISTRY, REGISTRY_FORM
 from bp_crossplane.manifests import Finding, FindingsError, Severity, nearest, read_text
 from bp_crossplane.workspace import Workspace
 
@@ -22,11 +23,10 @@ PLACEHOLDERS = {
     "git-url": f"https://{PLACEHOLDER}.invalid/fleet.git",
     "signer": f"^{PLACEHOLDER}$",
 }
-REGISTRY = r"^oci://[a-zA-Z0-9][-a-zA-Z0-9.]*(:[0-9]+)?(/[a-z0-9]+([-._]+[a-z0-9]+)*)*$"
 KEY_SIGNER = "secret:"
 
 _FORMS = {
-    "registry": (REGISTRY, "oci://HOST/PATH, with the path in lower case and no tag"),
+    "registry": (REGISTRY, REGISTRY_FORM),
     "git-url": (
         r"https?://[^\s/@]+/\S+|ssh://([^\s/@:]+@)?[^\s/@]+/\S+",
         "https://HOST/PATH or ssh://git@HOST/PATH, with no password",

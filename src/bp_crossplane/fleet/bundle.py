@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from bp_crossplane.fleet.kustomize import survey
-from bp_crossplane.fleet.objects import is_a, name_of, text_at
+from bp_crossplane.fleet.kustomize import read_unbuilt
 from bp_crossplane.fleet.resourceset import OPERATOR_GROUP
 from bp_crossplane.fleet.sources import Sources
 from bp_crossplane.manifests import (
@@ -13,8 +12,11 @@ from bp_crossplane.manifests import (
     Finding,
     FindingsError,
     Json,
+    is_a,
+    name_of,
     read_documents,
     read_text,
+    text_at,
 )
 from bp_crossplane.workspace import Workspace, installed_source
 
@@ -38,7 +40,7 @@ def bundle_files(workspace: Workspace | None = None) -> dict[str, str]:
     sources = Sources(Workspace(folder.parents[1]))
     return {
         path.removeprefix(f"{BUNDLE}/"): read_text(sources.workspace.root / path)
-        for path in sorted(survey(sources, BUNDLE).files)
+        for path in sorted(read_unbuilt(sources, BUNDLE).files)
         if path.startswith(f"{BUNDLE}/")
     }
 

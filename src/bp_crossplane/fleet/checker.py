@@ -15,13 +15,12 @@ from bp_crossplane.blueprint import (
     compose_claims,
 )
 from bp_crossplane.blueprint.report import Sieve
-from bp_crossplane.fleet.objects import describe_object, is_a
 from bp_crossplane.fleet.resourceset import INPUTS, OPERATOR_GROUP
 from bp_crossplane.fleet.rules import SOVEREIGN_RULES
 from bp_crossplane.fleet.rules.holdings import Holding, clashes, holdings
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
-from bp_crossplane.manifests import Document, Json, read_text
+from bp_crossplane.manifests import Document, Identity, Json, is_a, read_text
 
 # Kinds without a CRD whose tables have every field.
 _WHOLE_TABLES = {("v1", "Namespace"), ("v1", "ConfigMap"), ("v1", "Secret")}
@@ -122,7 +121,7 @@ class Checker:
             data = document.data
             if (
                 document is sovereign.bundle
-                or document is sovereign.provider
+                or document is sovereign.input_provider
                 or is_a(data, OPERATOR_GROUP, "FluxInstance")
             ):
                 report.emitted.append(_as_emitted(document))
@@ -136,7 +135,7 @@ class Checker:
 
     def _sound_values(self, sovereign: Sovereign, batch: Batch) -> Json | None:
         """Return the merged values if the chart's schema allows them, and note them for Helm."""
-        provider, given = sovereign.provider, sovereign.values
+        provider, given = sovereign.input_provider, sovereign.values
         if provider is None or not sovereign.steps:
             return None
         values = self._blueprint.values(given)
@@ -165,4 +164,4 @@ def _served(admitted: Admitted, values: Json | None) -> Admitted:
 
 
 def _as_emitted(document: Document) -> Emitted:
-    return Emitted(document.data, describe_object(document.data), document)
+    return Emitted(document.data, str(Identity.of(document.data)), document)

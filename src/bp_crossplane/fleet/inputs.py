@@ -1,6 +1,6 @@
 """What a sovereign's inputs must look like, as a schema that admission can judge them by."""
 
-from bp_crossplane.fleet.bootstrap import REGISTRY
+from bp_crossplane.fleet.references import REGISTRY, REGISTRY_FORM
 from bp_crossplane.kube import Kind
 from bp_crossplane.manifests import Json
 
@@ -35,7 +35,7 @@ _INPUTS = _ANY | _mapping(
     registry=_TEXT
     | _rule(
         f"self.matches(r'{REGISTRY}')",
-        "is not a registry; write oci://HOST/PATH, with the path in lower case and no tag",
+        f"is not a registry; write {REGISTRY_FORM}",
     ),
     pullSecrets={"type": "array", "items": _NAMED},
     signer=_mapping(

@@ -16,14 +16,16 @@ from pathlib import Path
 from typing import Any
 
 from bp_crossplane import tools
-from bp_crossplane.fleet.objects import describe_object, name_of, namespace_of, object_key
 from bp_crossplane.fleet.sources import File, Sources, joined
 from bp_crossplane.manifests import (
     Document,
     FieldPath,
     Finding,
     FindingsError,
+    Identity,
     dump,
+    name_of,
+    namespace_of,
     nearest,
     parse_documents,
 )
@@ -31,6 +33,8 @@ from bp_crossplane.manifests import (
 _PLAIN_KEYS = {"apiVersion", "kind", "resources"}
 _PLAIN_TYPE = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"}
 _LISTS = ("resources", "bases", "components")
+# As `json.detect_encoding` names them: "utf-16" has a byte order mark.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")
 _ORIGIN = "config.kubernetes.io/origin"
 _REMOTE = re.compile(r"\w+://|git@|github\.com[/:]")
 # Kustomize reads YAML 1.2, in which `no` is text, a date is a time, and a merge never overrides.
@@ -41,7 +45,7 @@ _BOOLEANS = {
 }
 _BARE_BOOLEAN = re.compile(rf"[ \n\[{{,](?:{'|'.join(_BOOLEANS)})(?: *[\n,\]}}:]| +#)")
 _BARE_DATE = re.compile(r"-(?<=[ \[,]\d{4}-)\d\d?-\d")
-_PUNCTUATION = bytes.maketrans(b"[]{},:", b" " * 6)
+_PUNCTUATION = str.maketrans("[]{},:", " " * 6)
 _COMMENT_LINE = re.compile(r"\n *#[^\n]*")
 _DIRECTIVES = ("config.kubernetes.io/", "<<:", "!!")
 
@@ -61,7 +65,7 @@ class Build:
 
 def build(sources: Sources, folder: str) -> Build:
     """Build a folder. With findings, the objects are those that could be read, as written."""
-    result = survey(sources, folder)
+    result = read_unbuilt(sources, folder)
     if result.findings:
         return result
     if result.is_plain:
@@ -71,7 +75,7 @@ def build(sources: Sources, folder: str) -> Build:
     return result
 
 
-def survey(sources: Sources, folder: str) -> Build:
+def read_unbuilt(sources: Sources, folder: str) -> Build:
     """Follow a kustomization to its files, and take their objects as they are written."""
     result = Build()
     _visit(sources, folder, result, ())
@@ -142,8 +146,7 @@ def _follow(
 
 def _faults(file: File) -> list[Finding]:
     """Why a file cannot be read: by bp, or else by kustomize, which knows fewer encodings."""
-    is_marked_utf16 = file.encoding.startswith("utf-16") and file.has_mark
-    if file.encoding == "utf-8" or is_marked_utf16 or not file.documents:
+    if file.encoding in _ENCODINGS or not file.documents:
         return file.findings
     message = "kustomize cannot read UTF-32, or UTF-16 without a mark; save the file as UTF-8"
     return [Finding(file.documents[0].file, 1, "error", "encoding", message)]
@@ -160,7 +163,7 @@ def _take(file: File, result: Build) -> None:
             message = "an object needs apiVersion, kind and metadata.name, each as text; add them"
             result.findings.append(document.finding(("metadata", "name"), "kustomize", message))
     sections = list(dict.fromkeys(id(each.source) for each in file.documents))
-    if len(sections) > 1 and file.encoding != "utf-8":
+    if len(sections) > 1 and file.encoding == "utf-16":
         second = next(each for each in file.documents if id(each.source) == sections[1])
         message = (
             "kustomize reads only the first document of a UTF-16 file, so Flux would delete this "
@@ -177,7 +180,7 @@ def _may_read_differently(text: str) -> bool:
     if any(each in text for each in _DIRECTIVES) or _BARE_DATE.search(text):
         return True
     # Looking for the words first is several times quicker than the pattern alone.
-    words = text.encode().translate(_PUNCTUATION).decode().split()
+    words = text.translate(_PUNCTUATION).split()
     return not _BOOLEANS.isdisjoint(words) and bool(_BARE_BOOLEAN.search(text))
 
 
@@ -198,17 +201,17 @@ def _other_files(sources: Sources, folder: str, value: Any) -> Iterator[str]:
 
 
 def _duplicates(objects: list[Document]) -> Iterator[Finding]:
-    seen: dict[tuple[str, str, str, str], Document] = {}
+    seen: dict[Identity, Document] = {}
     for document in objects:
         data = document.data
-        key = object_key(data)
+        key = Identity.of(data, namespaced=True)
         if key not in seen:
             seen[key] = document
             continue
         where = f"{seen[key].file}:{seen[key].line()}"
-        message = f"{describe_object(data)} is also at {where}; rename or remove one"
+        message = f"{Identity.of(data)} is also at {where}; rename or remove one"
         if seen[key] is document:
-            message = f"{describe_object(data)} is listed twice; list this file once"
+            message = f"{Identity.of(data)} is listed twice; list this file once"
         yield document.finding(("metadata", "name"), "duplicate", message)
 
 
@@ -272,3 +275,6 @@ def _complaint(stderr: str, root: Path) -> str:
     text = re.sub(r"line \[.*invalid utf8.*", "a line is not UTF-8; save the file as UTF-8", text)
     text = re.sub(r"(literal sources |patch: |from \[)[\[\"].*", r"\1...", text)
     return text.replace(f"{root}/", "")[:400]
+
+
+survey = read_unbuilt

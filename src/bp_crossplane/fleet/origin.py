@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from bp_crossplane import tools
+from bp_crossplane.workspace.git import run_git
 
 ISSUER = r"^https://token\.actions\.githubusercontent\.com$"
 RELEASE_WORKFLOW = ".github/workflows/blueprint-release.yaml"
@@ -72,7 +73,7 @@ def checkout_of(folder: Path) -> Checkout:
 def _git(folder: Path, *arguments: str) -> str:
     if not tools.installed("git"):
         return ""
-    result = tools.run("git", *arguments, cwd=folder, check=False)
+    result = run_git(folder, *arguments, check=False)
     return "" if result.returncode else result.stdout.removesuffix("\n")
 
 

@@ -20,23 +20,20 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bp_crossplane.fleet.objects import (
-    describe_object,
-    field,
-    mappings_at,
-    name_of,
-    namespace_of,
-    object_key,
-    text_at,
-)
 from bp_crossplane.manifests import (
     Document,
     FieldPath,
     Finding,
     FindingsError,
+    Identity,
     Json,
+    field,
     format_path,
+    mappings_at,
+    name_of,
+    namespace_of,
     parse_documents,
+    text_at,
 )
 
 OPERATOR_GROUP = "fluxcd.controlplane.io"
@@ -93,7 +90,7 @@ def render_resourceset(resourceset: Document, provider: Document) -> dict[str, l
     """Return the objects of each step, by its name. A fault is a FindingsError."""
     inputs = field(provider.data, "spec", "defaultValues") or {}
     steps: dict[str, list[Document]] = {}
-    seen: set[tuple[str, ...]] = set()
+    seen: set[Identity] = set()
     for step, templates in _templates(resourceset).items():
         steps[step] = []
         for source, fill in (each for template in templates for each in template.objects):
@@ -103,11 +100,11 @@ def render_resourceset(resourceset: Document, provider: Document) -> dict[str, l
                 message = f"input {format_path(error.path)} {error.problem}"
                 finding = provider.finding((*INPUTS, *error.path), "inputs", message)
                 raise FindingsError([finding]) from None
-            key = object_key(data)
-            if not (key[1] and key[3] and text_at(data, "apiVersion")):
+            key = Identity.of(data, namespaced=True)
+            if not (key.kind and name_of(data) and text_at(data, "apiVersion")):
                 raise _refusal(source, (), "an object needs apiVersion, kind and a name; add them")
             if key in seen:
-                raise _refusal(source, (), f"{describe_object(data)} is here twice; remove one")
+                raise _refusal(source, (), f"{Identity.of(data)} is here twice; remove one")
             seen.add(key)
             if field(data, "metadata", "annotations", f"{OPERATOR_GROUP}/reconcile") != "disabled":
                 data = _with_common_metadata(data, resourceset.data)

@@ -3,9 +3,9 @@
 Paths are strings here because pathlib would take a tenth of a large fleet's validation.
 """
 
-import codecs
 import dataclasses
 import functools
+import json
 import os
 import posixpath
 from collections.abc import Iterator
@@ -17,7 +17,6 @@ from bp_crossplane.manifests import (
     Finding,
     FindingsError,
     decode,
-    encoding_of,
     parse_documents,
     read_text,
 )
@@ -25,7 +24,6 @@ from bp_crossplane.workspace import Workspace
 
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SMALL = 2**20
 # Files up to this size, such as kustomizations, tend to be the same in every sovereign.
 _BOILERPLATE = 400
@@ -38,7 +36,6 @@ class File(NamedTuple):
     findings: list[Finding]
     text: str = ""
     encoding: str = "utf-8"
-    has_mark: bool = False
 
 
 class Sources:
@@ -82,24 +79,35 @@ class Sources:
             else:
                 yield f"{folder}/{entry.name}"
 
-    def head(self, path: str, size: int = _SMALL) -> bytes:
+    def text(self, path: str) -> str:
+        """A file's text, without parsing it. Empty if it cannot be read."""
+        try:
+            return self._decode(path, self._head(path))
+        except FindingsError:
+            return ""
+
+    def _decode(self, path: str, head: bytes) -> str:
+        file = self.display(path)
+        is_whole = 0 < len(head) < _SMALL
+        return decode(head, file) if is_whole else read_text(Path(self._root, path), file)
+
+    def _head(self, path: str) -> bytes:
         """The first bytes of a file; none if it cannot be read."""
         try:
             with open(self._root + path, "rb") as stream:  # noqa: PTH123
-                return stream.read(min(size, os.fstat(stream.fileno()).st_size))
+                return stream.read(min(_SMALL, os.fstat(stream.fileno()).st_size))
         except OSError:
             return b""
 
     def _read(self, path: str) -> File:
-        file, content = self.display(path), self.head(path)
+        file, content = self.display(path), self._head(path)
         try:
-            is_whole = 0 < len(content) < _SMALL
-            text = decode(content, file) if is_whole else read_text(Path(self._root, path), file)
+            text = self._decode(path, content)
             if len(text) > _BOILERPLATE:
                 documents = parse_documents(text, file)
             else:
                 documents = [Document(file, d.data, d.source, d.root) for d in _parsed(text)]
-            return File(documents, [], text, encoding_of(content), content.startswith(_MARKS))
+            return File(documents, [], text, json.detect_encoding(content))
         except FindingsError as error:
             return File([], [dataclasses.replace(each, file=file) for each in error.findings])
 

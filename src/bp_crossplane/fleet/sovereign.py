@@ -8,10 +8,21 @@ from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bootstrap import BOOTSTRAP, PLANES, Bootstrap, Plane, read_bootstrap
 from bp_crossplane.fleet.bundle import BUNDLE, is_bundle
 from bp_crossplane.fleet.kustomize import Build, build, read_kustomization
-from bp_crossplane.fleet.objects import field, is_a, mappings_at, name_of, namespace_of, text_at
 from bp_crossplane.fleet.resourceset import OPERATOR_GROUP, render_resourceset
 from bp_crossplane.fleet.sources import Sources, joined
-from bp_crossplane.manifests import Document, Finding, FindingsError, Json, nearest
+from bp_crossplane.manifests import (
+    Document,
+    Finding,
+    FindingsError,
+    Json,
+    field,
+    is_a,
+    mappings_at,
+    name_of,
+    namespace_of,
+    nearest,
+    text_at,
+)
 from bp_crossplane.workspace import Workspace
 
 CLUSTERS = "clusters"
@@ -36,7 +47,7 @@ class Sovereign:
     infrastructure: list[Document] = dataclasses.field(default_factory=list)
     bundle: Document | None = None
     # The ResourceSetInputProvider that holds the inputs.
-    provider: Document | None = None
+    input_provider: Document | None = None
     # The bundle's rendered objects, by step and in order.
     steps: dict[str, list[Document]] = dataclasses.field(default_factory=dict)
     # Every file that the above depends on, missing ones too, as paths from the workspace.
@@ -56,9 +67,15 @@ class Sovereign:
         return f"{self.infrastructure_folder}/resource-plane"
 
     @property
+    def provider(self) -> Document | None:
+        """The released name of `input_provider`."""
+        return self.input_provider
+
+    @property
     def inputs(self) -> Json:
         """The sovereign's facts. The native plane has none."""
-        inputs = field(self.provider.data, "spec", "defaultValues") if self.provider else None
+        provider = self.input_provider
+        inputs = field(provider.data, "spec", "defaultValues") if provider else None
         return inputs if isinstance(inputs, dict) else {}
 
     @property
@@ -194,7 +211,7 @@ def _render_bundle(sovereign: Sovereign) -> None:
         data = document.data
         is_provider = is_a(data, OPERATOR_GROUP, "ResourceSetInputProvider")
         if is_provider and (namespace_of(data), name_of(data)) == wanted:
-            sovereign.provider = document
+            sovereign.input_provider = document
             if text_at(data, "spec", "type") != "Static":
                 message = "bp can only know the inputs of a Static provider; write type: Static"
                 raise FindingsError([document.finding(("spec", "type"), "inputs", message)])

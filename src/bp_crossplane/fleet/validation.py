@@ -19,16 +19,15 @@ from bp_crossplane.blueprint import (
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bundle import BUNDLE, bundle_age
 from bp_crossplane.fleet.checker import Batch, Checker
-from bp_crossplane.fleet.kustomize import survey
-from bp_crossplane.fleet.objects import describe_object
+from bp_crossplane.fleet.kustomize import read_unbuilt
 from bp_crossplane.fleet.rules import CLAIM_RULES
 from bp_crossplane.fleet.rules.files import clear_secrets, unlisted
 from bp_crossplane.fleet.rules.holdings import Holding, clashes, holdings
 from bp_crossplane.fleet.rules.ownership import compositions_name_no_delivery_api
 from bp_crossplane.fleet.rules.scope import ClaimScope
 from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet
-from bp_crossplane.fleet.workers import spread
-from bp_crossplane.manifests import MAX_FILE_BYTES, Document, Finding, Json
+from bp_crossplane.fleet.workers import parallel_map
+from bp_crossplane.manifests import Document, Finding, Identity, Json
 from bp_crossplane.workspace import Workspace
 
 Progress = Callable[[str], None]
@@ -80,7 +79,7 @@ def check_fleet(
 
     checker, total = Checker(fleet, blueprint), Batch(report)
     batches = [names[start : start + _BATCH_SIZE] for start in range(0, len(names), _BATCH_SIZE)]
-    for batch in spread(checker.check, batches):
+    for batch in parallel_map(checker.check, batches):
         total.absorb(batch)
         progress(f"Checked {report.checked['sovereign']:,} of {len(names):,} sovereigns")
     _template_charts(chart, list(total.values.values()), report, progress)
@@ -98,7 +97,7 @@ def _template_charts(
     """Have Helm render both stages once for each group of sovereigns with like values."""
     jobs = [(stage, group) for group in groups for stage in STAGES]
     work = functools.partial(_template, chart)
-    outcomes = spread(work, [(stage, group[0][0]) for stage, group in jobs])
+    outcomes = parallel_map(work, [(stage, group[0][0]) for stage, group in jobs])
     seen: set[str] = set()
     for done, ((_, group), outcome) in enumerate(zip(jobs, outcomes, strict=True), 1):
         progress(f"Templated the chart {done:,} of {len(jobs):,} times")
@@ -109,7 +108,7 @@ def _template_charts(
         for obj in outcome:
             if (text := repr(obj)) not in seen:
                 seen.add(text)
-                report.emitted.append(Emitted(obj, describe_object(obj), group[0][1]))
+                report.emitted.append(Emitted(obj, str(Identity.of(obj)), group[0][1]))
 
 
 def _template(chart: Path, job: tuple[str, Json]) -> list[Json] | str:
@@ -126,11 +125,10 @@ def _clashes_with_others(
     marks = sorted({re.escape(each.fleet_mark) for each in own})
     others: list[Holding] = []
     if marks:
-        suspect = re.compile("|".join(marks).encode())
+        suspect = re.compile("|".join(marks))
         for name in sorted(set(fleet.names) - set(names)):
             paths = fleet.sources.below(f"{CLUSTERS}/{name}/infrastructure", "resource-plane")
-            contents = (fleet.sources.head(path, MAX_FILE_BYTES) for path in paths)
-            if any(suspect.search(content.replace(b"\0", b"")) for content in contents):
+            if any(suspect.search(fleet.sources.text(path)) for path in paths):
                 others += checker.holdings_of(name)
     return set(clashes(others + own)) - set(clashes(others))
 
@@ -143,5 +141,5 @@ def _loose_ends(fleet: Fleet, shared_files: set[str]) -> Iterator[Finding]:
     for name in bootstrap.planes.keys() - set(fleet.names):
         message = f"{name} has no folder in {CLUSTERS}/; remove this entry, or run `bp add-cluster`"
         yield bootstrap.finding(("clusters", name), "unregistered", message)
-    listed = shared_files | survey(sources, BUNDLE).files
+    listed = shared_files | read_unbuilt(sources, BUNDLE).files
     yield from unlisted(sources, sources.below(CLUSTERS, *fleet.names), listed)

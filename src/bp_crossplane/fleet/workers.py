@@ -25,7 +25,7 @@ def worker_count() -> int:
     return min(cores or 1, _MOST_WORKERS)
 
 
-def spread(work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
+def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
     """Yield each item's outcome, in order. Only items and outcomes have to be picklable."""
     count = min(worker_count(), len(items))
     # A fork would leave other threads' locks held for ever.

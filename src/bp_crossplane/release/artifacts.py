@@ -21,9 +21,9 @@ from typing import ClassVar, Self
 from bp_crossplane import tools
 from bp_crossplane.blueprint import CHART_NAME
 from bp_crossplane.errors import InputError
+from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import Json
 from bp_crossplane.release.images import archive_entries
-from bp_crossplane.release.references import Reference
 from bp_crossplane.release.registry import MANIFEST, Client, Manifest, descriptor, digest_of
 
 _EPOCH = "1970-01-01T00:00:00Z"

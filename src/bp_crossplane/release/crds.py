@@ -1,6 +1,7 @@
 """Pulls the real CRDs of everything pinned, which proves the pins."""
 
 import dataclasses
+import os
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -82,7 +83,7 @@ def _mark(path: Path) -> str:
 def _is_ours(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
-    mark = _mark(path).encode(errors="replace")
+    mark = os.fsencode(_mark(path))
     with path.open("rb") as file:
         return file.read(len(mark)) == mark
 

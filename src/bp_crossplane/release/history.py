@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from bp_crossplane.blueprint.semver import Order, is_version, order_of
 from bp_crossplane.errors import InputError, ToolError
-from bp_crossplane.fleet.versions import Order, is_version, order_of
+from bp_crossplane.fleet.references import Reference
+from bp_crossplane.manifests import decode
 from bp_crossplane.release.artifacts import Chart
-from bp_crossplane.release.references import Reference
 from bp_crossplane.release.registry import Client
 
 
@@ -38,11 +39,11 @@ def previous_chart(client: Client, registry: str, version: str) -> dict[str, str
         raise ToolError(f"the registry lists {reference} but does not serve it; run this again")
     try:
         files = Chart.files_of(client, reference, manifest)
+        return {path.partition("/")[2]: decode(data, path) for path, data in files.items()}
     except InputError as error:
         raise InputError(
             f"the last release, {reference}, is not a chart: {error}; find out who pushed it"
         ) from None
-    return {path.partition("/")[2]: data.decode(errors="replace") for path, data in files.items()}
 
 
 def _series(order: Order) -> tuple[int, ...]:

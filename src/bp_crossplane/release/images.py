@@ -12,8 +12,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from bp_crossplane.errors import InputError
+from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import MAX_FILE_BYTES, Json
-from bp_crossplane.release.references import Reference
 from bp_crossplane.release.registry import Client, Manifest
 
 _WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"

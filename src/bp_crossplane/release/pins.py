@@ -5,9 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from bp_crossplane.fleet.objects import field
-from bp_crossplane.manifests import Document, Finding, FindingsError, format_path, read_documents
-from bp_crossplane.release.references import Reference
+from bp_crossplane.fleet.references import Reference
+from bp_crossplane.manifests import (
+    Document,
+    Finding,
+    FindingsError,
+    field,
+    format_path,
+    read_documents,
+)
 from bp_crossplane.workspace import Workspace
 
 # A pin's name becomes the name of a folder, and of an object in the cluster.

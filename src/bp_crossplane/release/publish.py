@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
+from bp_crossplane.blueprint.semver import is_version
 from bp_crossplane.errors import InputError, ToolError
-from bp_crossplane.fleet.versions import is_version
+from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import Json, some
 from bp_crossplane.release.artifacts import Artifact, Bundle, Chart
 from bp_crossplane.release.build import Built
 from bp_crossplane.release.history import tag_of
 from bp_crossplane.release.pins import Pin
-from bp_crossplane.release.references import Reference
 from bp_crossplane.release.registry import Client, Manifest, digest_of
 from bp_crossplane.release.sbom import bill_of_materials, lists_the_same
 from bp_crossplane.release.signing import Signer
@@ -64,7 +64,7 @@ class Release:
         return sorted(steps, key=lambda step: step[0] == "tag")
 
 
-def survey(
+def compare_with_registry(
     client: Client, signer: Signer | None, registry: str, built: Built, pins: Sequence[Pin]
 ) -> Release:
     """Compare a build with the registry, and write nothing. Refuses a version that is taken.

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from bp_crossplane import tools
 from bp_crossplane.errors import ToolError
+from bp_crossplane.fleet.references import Reference, host_of
 from bp_crossplane.manifests import Json
 from bp_crossplane.release.credentials import PASSWORD, USERNAME, login_environment
-from bp_crossplane.release.references import Reference, host_of
 
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 

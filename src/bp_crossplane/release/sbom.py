@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 from bp_crossplane import workspace
+from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import Json
 from bp_crossplane.release.pins import Pin
-from bp_crossplane.release.references import Reference
 
 _DOCUMENT = "SPDXRef-DOCUMENT"
 

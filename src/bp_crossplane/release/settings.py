@@ -5,8 +5,8 @@ from pathlib import Path
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, ISSUER, PLACEHOLDER, Bootstrap
 from bp_crossplane.fleet.bootstrap import KEY_SIGNER
+from bp_crossplane.fleet.references import parse_location
 from bp_crossplane.manifests import Finding, FindingsError
-from bp_crossplane.release.references import parse_location
 from bp_crossplane.release.registry import Client
 from bp_crossplane.release.signing import Signer, in_github_actions
 

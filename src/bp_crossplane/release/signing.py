@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from bp_crossplane import tools
 from bp_crossplane.errors import InputError, ToolError
+from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import Json
-from bp_crossplane.release.references import Reference
 from bp_crossplane.release.registry import Client
 
 _SIGNATURE = "https://sigstore.dev/cosign/sign/v1"

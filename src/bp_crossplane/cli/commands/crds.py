@@ -18,8 +18,8 @@ from bp_crossplane.workspace import Workspace
 )
 def crds(ctx: Context, out: str, mirror: str | None = None, plain_http: bool = False) -> None:
     """Pull the real CRDs of everything pinned, and so prove the pins."""
+    from bp_crossplane.fleet.references import parse_location
     from bp_crossplane.release.crds import pull_crds, write_crds
-    from bp_crossplane.release.references import parse_location
     from bp_crossplane.release.registry import connect
 
     folder = Path(out)

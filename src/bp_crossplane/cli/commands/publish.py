@@ -63,7 +63,9 @@ def publish(
         note(summary(built.report))
 
         version = built.blueprint.version
-        release = publisher.survey(client, signer, location, built, read_pins(workspace))
+        release = publisher.compare_with_registry(
+            client, signer, location, built, read_pins(workspace)
+        )
         if release.is_new:
             _hold_against(previous_chart(client, location, version), workspace, built.blueprint)
         if dry_run or signer is None:

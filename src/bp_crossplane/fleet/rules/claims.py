@@ -4,9 +4,17 @@ import re
 from collections.abc import Iterator
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, Claim
-from bp_crossplane.fleet.objects import field, group_of, is_a, mappings_at, name_of, text_at
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
-from bp_crossplane.manifests import Finding, nearest
+from bp_crossplane.manifests import (
+    Finding,
+    field,
+    group_of,
+    is_a,
+    mappings_at,
+    name_of,
+    nearest,
+    text_at,
+)
 
 _ALWAYS_THERE = {"default", "kube-system", "kube-public", "kube-node-lease", "flux-system"}
 _LIKE_EXTERNAL_NAME = re.compile(r"external.?name$|^crossplane.io/external.?id$", re.IGNORECASE)
@@ -42,7 +50,7 @@ def external_names_are_spelt_right(scope: ClaimScope) -> Iterator[Finding]:
 
 
 def families_are_on(scope: Scope) -> Iterator[Finding]:
-    if scope.values is None or scope.sovereign.provider is None:
+    if scope.values is None or scope.sovereign.input_provider is None:
         return
     for claim in scope.claims():
         api = claim.api
@@ -52,7 +60,7 @@ def families_are_on(scope: Scope) -> Iterator[Finding]:
             wanted = " and ".join(f"values.{api.family}.{each}" for each in off)
             message = (
                 f"this sovereign does not install the kind {claim.obj['kind']}; set {wanted} to "
-                f"true in {scope.sovereign.provider.file}"
+                f"true in {scope.sovereign.input_provider.file}"
             )
             yield claim.document.finding(("kind",), "family", message)
 
@@ -90,7 +98,7 @@ def namespaces_exist(scope: Scope) -> Iterator[Finding]:
 
 
 def kinds_have_health_checks(scope: Scope) -> Iterator[Finding]:
-    step, provider = scope.sovereign.claims_step, scope.sovereign.provider
+    step, provider = scope.sovereign.claims_step, scope.sovereign.input_provider
     if step is None or provider is None:
         return
     checks = mappings_at(step.data, "spec", "healthCheckExprs")

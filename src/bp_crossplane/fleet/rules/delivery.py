@@ -3,22 +3,24 @@
 import posixpath
 from collections.abc import Iterator
 
+from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.fleet.bootstrap import PLACEHOLDER
 from bp_crossplane.fleet.inputs import PROVIDER
-from bp_crossplane.fleet.objects import (
-    describe_object,
-    field,
-    is_a,
-    leaves,
-    namespace_of,
-    object_key,
-    text_at,
-)
 from bp_crossplane.fleet.resourceset import INPUTS, OPERATOR_GROUP, inputs_used
 from bp_crossplane.fleet.rules.scope import Scope
 from bp_crossplane.fleet.sovereign import Sovereign
-from bp_crossplane.fleet.versions import allows
-from bp_crossplane.manifests import Document, Finding, format_path, nearest
+from bp_crossplane.manifests import (
+    Document,
+    Finding,
+    Identity,
+    field,
+    format_path,
+    is_a,
+    leaves,
+    namespace_of,
+    nearest,
+    text_at,
+)
 
 _SOURCES = "source.toolkit.fluxcd.io"
 _CONTROLLERS = ("source-controller", "kustomize-controller", "helm-controller")
@@ -34,7 +36,7 @@ _SAFEGUARDS: dict[str, dict[tuple[str, ...], str]] = {
 
 def inputs_are_sound(scope: Scope) -> Iterator[Finding]:
     sovereign = scope.sovereign
-    provider = sovereign.provider
+    provider = sovereign.input_provider
     if provider is None or sovereign.bundle is None:
         return
     for violation in PROVIDER.admit(provider.data).violations:
@@ -56,7 +58,7 @@ def inputs_are_sound(scope: Scope) -> Iterator[Finding]:
 def paths_are_its_own(scope: Scope) -> Iterator[Finding]:
     """Catch a copied sovereign, which would apply the claims of the one it was copied from."""
     sovereign = scope.sovereign
-    provider, name = sovereign.provider, text_at(sovereign.inputs, "name")
+    provider, name = sovereign.input_provider, text_at(sovereign.inputs, "name")
     if provider and name and name != sovereign.name:
         message = f"input name is {name}, in the folder of {sovereign.name}; write {sovereign.name}"
         yield provider.finding((*INPUTS, "name"), "inputs", message)
@@ -74,7 +76,7 @@ def paths_are_its_own(scope: Scope) -> Iterator[Finding]:
 
 def flux_can_reach_the_claims(scope: Scope) -> Iterator[Finding]:
     """Hold the inputs against the FluxInstance, which makes the source and the controllers."""
-    sovereign, provider = scope.sovereign, scope.sovereign.provider
+    sovereign, provider = scope.sovereign, scope.sovereign.input_provider
     if provider is None:
         return
     source = field(sovereign.inputs, "source")
@@ -90,7 +92,11 @@ def flux_can_reach_the_claims(scope: Scope) -> Iterator[Finding]:
         kind, name = text_at(sync, "kind"), text_at(sync, "name") or home
         if wanted == (_SOURCES, kind, home, name):
             yield from _paths_agree(sovereign, provider, text_at(sync, "path"))
-        elif kind and all(wanted) and wanted not in (object_key(o.data) for o in sovereign.objects):
+        elif (
+            kind
+            and all(wanted)
+            and wanted not in (Identity.of(o.data, namespaced=True) for o in sovereign.objects)
+        ):
             message = (
                 f"nothing in Git makes the {wanted[1]} {wanted[3]} that the claims come from; "
                 f"write {{kind: {kind}, name: {name}}}, which the FluxInstance makes, or add it"
@@ -99,7 +105,7 @@ def flux_can_reach_the_claims(scope: Scope) -> Iterator[Finding]:
 
 
 def version_is_followed(scope: Scope) -> Iterator[Finding]:
-    provider, wanted = scope.sovereign.provider, text_at(scope.sovereign.inputs, "version")
+    provider, wanted = scope.sovereign.input_provider, text_at(scope.sovereign.inputs, "version")
     if provider is None or not wanted:
         return
     checked = scope.blueprint.version
@@ -116,7 +122,7 @@ def version_is_followed(scope: Scope) -> Iterator[Finding]:
 
 
 def placeholders_are_filled(scope: Scope) -> Iterator[Finding]:
-    for document in filter(None, (*_instances(scope), scope.sovereign.provider)):
+    for document in filter(None, (*_instances(scope), scope.sovereign.input_provider)):
         if PLACEHOLDER in repr(document.data):
             paths = [path for path, value in leaves(document.data) if PLACEHOLDER in str(value)]
             names = ", ".join(str(path[-1]) for path in paths)
@@ -129,7 +135,7 @@ def removal_deletes_nothing(scope: Scope) -> Iterator[Finding]:
         for path, wanted in _SAFEGUARDS.get(document.data["kind"], {}).items():
             if field(document.data, *path) != wanted:
                 message = (
-                    f"removing or retrying {describe_object(document.data)} could delete cloud "
+                    f"removing or retrying {Identity.of(document.data)} could delete cloud "
                     f"resources; set {format_path(path)} to {wanted}"
                 )
                 yield document.finding(path, "removal", message)

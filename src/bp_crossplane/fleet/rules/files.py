@@ -5,11 +5,10 @@ import posixpath
 from collections.abc import Iterable, Iterator
 
 from bp_crossplane.fleet.bootstrap import PLANES
-from bp_crossplane.fleet.kustomize import survey
-from bp_crossplane.fleet.objects import describe_object, field, is_a
+from bp_crossplane.fleet.kustomize import read_unbuilt
 from bp_crossplane.fleet.rules.scope import Scope
 from bp_crossplane.fleet.sources import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, Sources
-from bp_crossplane.manifests import Document, Finding, Severity
+from bp_crossplane.manifests import Document, Finding, Identity, Severity, field, is_a
 
 _SOPS_MARK = "ENC[AES256_GCM,"
 
@@ -21,7 +20,7 @@ def files_are_listed_and_keep_no_secret(scope: Scope) -> Iterator[Finding]:
     # The other plane's files wait for a switch.
     for plane in PLANES:
         if plane != sovereign.plane:
-            dormant = survey(sources, f"{sovereign.plane_folder}/{plane}")
+            dormant = read_unbuilt(sources, f"{sovereign.plane_folder}/{plane}")
             listed |= dormant.files
             yield from clear_secrets(dormant.objects)
     if scope.is_whole:
@@ -33,7 +32,7 @@ def unlisted(sources: Sources, paths: Iterable[str], listed: set[str]) -> Iterat
     strays = [path for path in paths if path not in listed]
     tops = [path for path in strays if posixpath.basename(path) in KUSTOMIZATION_NAMES]
     covered = {
-        path for top in tops for path in survey(sources, posixpath.dirname(top)).files - {top}
+        path for top in tops for path in read_unbuilt(sources, posixpath.dirname(top)).files - {top}
     }
     for path in strays:
         if path not in tops and not path.lower().endswith(MANIFEST_SUFFIXES):
@@ -59,7 +58,7 @@ def clear_secrets(documents: Iterable[Document], severity: Severity = "error") -
             for key, value in entries.items() if isinstance(entries, dict) else ():
                 if value not in (None, "") and not _is_encrypted(str(value)):
                     message = (
-                        f"key {key} of {describe_object(document.data)} is readable by anyone with "
+                        f"key {key} of {Identity.of(document.data)} is readable by anyone with "
                         "the repository; change the secret, and then encrypt it with SOPS or "
                         "create it on the cluster"
                     )

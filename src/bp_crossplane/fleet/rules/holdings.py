@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, Claim
-from bp_crossplane.fleet.objects import text_at
 from bp_crossplane.fleet.rules.hetzner import PARAMETERS, external_name, memberships, parameters
 from bp_crossplane.fleet.rules.scope import ClaimScope
-from bp_crossplane.manifests import Document, FieldPath, Finding, Json, Severity
+from bp_crossplane.manifests import Document, FieldPath, Finding, Json, Severity, text_at
 
 # A Service's name, alone or with its namespace and then .svc.
 _CLUSTER_LOCAL = re.compile(r"\w+://([\w-]+|[^/:]+\.svc(\.[^/:]*)?)([:/]|$)")

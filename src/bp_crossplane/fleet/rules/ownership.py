@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 
 from bp_crossplane.blueprint import RESOURCE_KEY, Blueprint
-from bp_crossplane.fleet.objects import (
-    describe_object,
+from bp_crossplane.fleet.resourceset import INPUTS
+from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
+from bp_crossplane.manifests import (
+    Document,
+    Finding,
+    Identity,
+    Json,
     field,
     group_of,
     is_a,
     name_of,
-    object_key,
     text_at,
 )
-from bp_crossplane.fleet.resourceset import INPUTS
-from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
-from bp_crossplane.manifests import Document, Finding, Json
 
 _PACKAGES = "pkg.crossplane.io"
 _DELIVERY_API = re.compile(
@@ -26,7 +27,7 @@ _KEEP_IN_GIT = "Flux's and Cluster API's objects belong in Git, so move it there
 
 def git_holds_nothing_composed(scope: Scope) -> Iterator[Finding]:
     makers = {
-        object_key(resource): scope.admitted.claims[identity]
+        Identity.of(resource, namespaced=True): scope.admitted.claims[identity]
         for identity, rendered in scope.composed.items()
         for resource in rendered.resources.values()
         if "forProvider" not in resource.get("spec", ())
@@ -35,14 +36,14 @@ def git_holds_nothing_composed(scope: Scope) -> Iterator[Finding]:
         data = document.data
         if scope.blueprint.api_of(data):
             is_composed = bool(field(data, "spec", "claimRef"))
-        elif makers and (maker := makers.get(object_key(data))):
-            message = f"{describe_object(data)} is also composed by {maker}; remove one of the two"
+        elif makers and (maker := makers.get(Identity.of(data, namespaced=True))):
+            message = f"{Identity.of(data)} is also composed by {maker}; remove one of the two"
             yield document.finding(("metadata", "name"), "ownership", message)
             continue
         else:
             is_composed = _is_composed(scope.blueprint, data)
         if is_composed:
-            message = f"{describe_object(data)} is Crossplane's to compose; commit a claim instead"
+            message = f"{Identity.of(data)} is Crossplane's to compose; commit a claim instead"
             yield document.finding(("kind",), "ownership", message)
         elif is_a(data, "apiextensions.crossplane.io", "Composition"):
             yield from _delivery_apis_in(document)
@@ -61,12 +62,12 @@ def providers_are_fixed(scope: Scope) -> Iterator[Finding]:
             continue
         if names & {*pins["providers"], *pins["functions"]}:
             fix = "remove it, and use the chart's values to switch on its family or name a mirror"
-            message = f"the chart installs {describe_object(data)}; {fix}"
+            message = f"the chart installs {Identity.of(data)}; {fix}"
             yield document.finding(("spec", "package"), "provider", message)
         elif data["kind"] != "Function":
-            message = f"{describe_object(data)} would add a provider, but {fixed}; remove it"
+            message = f"{Identity.of(data)} would add a provider, but {fixed}; remove it"
             yield document.finding(("spec", "package"), "provider", message)
-    provider = scope.sovereign.provider
+    provider = scope.sovereign.input_provider
     for key in ("provider", "configuration"):
         path = ("crossplaneValues", key, "packages")
         if provider and field(scope.sovereign.inputs, *path):
@@ -94,7 +95,7 @@ def _delivery_apis_in(composition: Document) -> Iterator[Finding]:
     text = repr(composition.data.get("spec"))
     is_suspect = "fluxcd." in text or "x-k8s.io" in text
     for api_version in sorted(set(_DELIVERY_API.findall(text))) if is_suspect else ():
-        message = f"{describe_object(composition.data)} composes {api_version}; {_KEEP_IN_GIT}"
+        message = f"{Identity.of(composition.data)} composes {api_version}; {_KEEP_IN_GIT}"
         yield composition.finding(("spec",), "ownership", message)
 
 

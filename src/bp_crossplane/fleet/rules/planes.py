@@ -8,9 +8,8 @@ from typing import NamedTuple
 from bp_crossplane.fleet.bootstrap import BOOTSTRAP
 from bp_crossplane.fleet.bundle import is_bundle
 from bp_crossplane.fleet.inputs import CLOUDS
-from bp_crossplane.fleet.objects import describe_object, group_of, namespace_of, text_at
 from bp_crossplane.fleet.rules.scope import Scope
-from bp_crossplane.manifests import Finding, Json
+from bp_crossplane.manifests import Finding, Identity, Json, group_of, namespace_of, text_at
 
 CLOUD_LABEL = "compose.openova.io/cloud"
 
@@ -65,10 +64,10 @@ def native_plane_has_no_crossplane(scope: Scope) -> Iterator[Finding]:
     for document in scope.documents:
         data = document.data
         if scope.blueprint.api_of(data):
-            message = f"nothing would serve {describe_object(data)} on the native plane; {fix}"
+            message = f"nothing would serve {Identity.of(data)} on the native plane; {fix}"
             yield document.finding(("kind",), "native-claim", message)
         elif is_bundle(data) or any(map(_CROSSPLANE.search, _signs(data))):
-            what = f"{describe_object(data)} brings Crossplane"
+            what = f"{Identity.of(data)} brings Crossplane"
             message = f"{what} to {scope.sovereign.name}, which is on the native plane; {fix}"
             yield document.finding(("kind",), "exclusivity", message)
 
@@ -96,7 +95,7 @@ def one_operator_per_cloud(scope: Scope) -> Iterator[Finding]:
     for document, operator in found:
         label = text_at(document.data, "metadata", "labels", CLOUD_LABEL)
         cloud = operator.cloud or label or own
-        what = f"{describe_object(document.data)} belongs to {operator.name}"
+        what = f"{Identity.of(document.data)} belongs to {operator.name}"
         if cloud in clouds:
             other = "" if operator.cloud else f", or label it {CLOUD_LABEL} if it serves another"
             message = f"{what}, and Crossplane runs the cloud {cloud} here; remove it{other}"

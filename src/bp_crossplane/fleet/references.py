@@ -1,4 +1,4 @@
-"""Names of things in an OCI registry."""
+"""Names of things in an OCI registry: the one grammar for settings, inputs, flags and pins."""
 
 import dataclasses
 import re
@@ -7,11 +7,17 @@ from typing import Self
 from bp_crossplane.errors import InputError
 
 # Without a dot or a port, most clients would take the host for a user of Docker Hub.
-_HOST = r"(?:localhost|[a-zA-Z0-9][-a-zA-Z0-9]*(?:\.[-a-zA-Z0-9]+)+|[-a-zA-Z0-9]+(?=:))(?::\d+)?"
+_HOST = (
+    r"(?:localhost|[a-zA-Z0-9][-a-zA-Z0-9]*(?:\.[-a-zA-Z0-9]+)+)(?::[0-9]+)?"
+    r"|[a-zA-Z0-9][-a-zA-Z0-9]*:[0-9]+"
+)
 _PART = r"/[a-z0-9]+(?:(?:\.|__?|-+)[a-z0-9]+)*"
-_LOCATION = re.compile(rf"(?:oci://)?({_HOST}(?:{_PART})*)/?", re.ASCII)
+# How bootstrap.toml and a sovereign's inputs name a registry. CEL reads this pattern too.
+REGISTRY = rf"^oci://(?:{_HOST})(?:{_PART})*$"
+REGISTRY_FORM = "oci://HOST/PATH, with a dot or a port in the host, a lower-case path, and no tag"
+_LOCATION = re.compile(rf"(?:oci://)?((?:{_HOST})(?:{_PART})*)/?", re.ASCII)
 _REFERENCE = re.compile(
-    rf"({_HOST}(?:{_PART})+)(?::(\w[\w.-]{{0,127}}))?(?:@(sha256:[0-9a-f]{{64}}))?", re.ASCII
+    rf"((?:{_HOST})(?:{_PART})+)(?::(\w[\w.-]{{0,127}}))?(?:@(sha256:[0-9a-f]{{64}}))?", re.ASCII
 )
 
 
@@ -56,7 +62,7 @@ def parse_location(text: str, origin: str) -> str:
             f"{origin} takes no credentials and no digest; give oci://HOST/PATH, and set "
             "BP_REGISTRY_USERNAME and BP_REGISTRY_PASSWORD"
         )
-    advice = "write oci://HOST/PATH, with a dot or a port in the host, and no tag"
+    advice = f"write {REGISTRY_FORM}"
     if text.startswith("http://"):
         advice = "write oci://HOST/PATH, and add --plain-http"
     elif _LOCATION.fullmatch(text.lower()):

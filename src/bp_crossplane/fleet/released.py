@@ -1,0 +1,5 @@
+"""Names that this package exported in its first release, and that the project no longer uses."""
+
+from bp_crossplane.fleet.workers import parallel_map
+
+spread = parallel_map
