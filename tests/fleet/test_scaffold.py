@@ -13,6 +13,7 @@ from bp_crossplane.fleet import (
     init_fleet,
     read_bootstrap,
     signer_identity,
+    update_bundle,
 )
 from bp_crossplane.manifests import FindingsError
 from bp_crossplane.workspace import Workspace
@@ -134,6 +135,13 @@ def test_init_never_replaces_and_update_replaces_only_the_bundle(north):
     assert "upgrade bp" in bp("init", "--update", cwd=north.root).stderr
 
 
+def test_only_a_new_fleet_layers_its_sources(north):
+    assert north.workspace.layers_sources()
+    north.replace("../../bootstrap.toml", "layer-sources = true", "")
+    update_bundle(north.workspace)
+    assert not north.add("west.example.net").workspace.layers_sources()
+
+
 def test_init_starts_no_fleet_within_a_sovereign(north):
     before = snapshot(north.root)
     with pytest.raises(InputError, match="part of the fleet in"):
@@ -169,6 +177,7 @@ def test_bootstrap_keeps_its_comments_however_it_was_saved(tmp_path, encoding, e
         ("\nregistery = 'oci://a'", 2, "did you mean registry?"),
         ("registry = 'oci://a'\nregistry = 'oci://b'\n", 2, "each key and table once"),
         ("chart-version = 1.2", 1, "in quotes"),
+        ("\nlayer-sources = 'true'", 2, "without quotes"),
         ("\n\n[clusters.north.example.net]\nresource-plane = 'native'", 3, "the name in quotes"),
         ("[clusters.a]\n[clusters.'b.c']\nresource-plane = 'tofu'", 3, '"crossplane" or "native"'),
         ("[clusters.a]\nchart-version = '1.0.0'", 2, "move it above the first table"),

@@ -11,6 +11,7 @@ from bp_crossplane.blueprint.semver import is_version
 from bp_crossplane.fleet.references import REGISTRY, REGISTRY_FORM
 from bp_crossplane.manifests import Finding, FindingsError, Severity, nearest, read_text
 from bp_crossplane.workspace import Workspace
+from bp_crossplane.workspace.layout import LAYER_KEY
 
 Plane = Literal["crossplane", "native"]
 
@@ -36,7 +37,7 @@ _FORMS = {
         f"a regular expression from ^ to $, or {KEY_SIGNER}NAME for a Secret of public keys",
     ),
 }
-_KEYS = ("format-version", *_FORMS, "chart-version", "clusters")
+_KEYS = ("format-version", *_FORMS, "chart-version", LAYER_KEY, "clusters")
 _KEY = re.compile(r"""\s*("[^"\n]*"|'[^'\n]*'|[\w-]+)\s*\.?""")
 
 
@@ -154,6 +155,9 @@ def _faults(bootstrap: Bootstrap) -> Iterator[Finding]:
     if not is_version(data.get("chart-version", "0.0.0")):
         message = 'chart-version is not a version; write one such as "1.2.0", in quotes'
         yield bootstrap.finding(("chart-version",), "bootstrap", message)
+    if not isinstance(data.get(LAYER_KEY, False), bool):
+        message = f"{LAYER_KEY} is not a switch; write true or false, without quotes"
+        yield bootstrap.finding((LAYER_KEY,), "bootstrap", message)
 
     clusters = data.get("clusters", {})
     form = 'write [clusters."<fqdn>"], with the name in quotes, and resource-plane below it'

@@ -46,7 +46,10 @@ git-url = {git_url}
 # Whose signature the chart must have: a keyless identity, or "secret:NAME" for public keys.
 signer = {signer}
 
-# The version to publish under, for a fleet with offerings of its own. Default: the blueprint's.
+# Files under charts/ and platform/ are laid over the installed ones, one by one.
+layer-sources = true
+
+# The version to publish under, for a fleet with APIs of its own. Default: the blueprint's.
 # chart-version = "1.0.0"
 
 # Each sovereign's plane is chosen by its resource-plane/kustomization.yaml, and repeated below.
