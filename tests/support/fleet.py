@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bp_crossplane.blueprint import load_blueprint
 from bp_crossplane.fleet import Fleet, add_cluster, init_fleet, list_resource
 from bp_crossplane.manifests import dump_all
 from bp_crossplane.workspace import Workspace, write_files
@@ -45,6 +46,9 @@ class FleetFolder:
 
     def load(self, name=NORTH):
         return Fleet(self.workspace, prefix="").load(name)
+
+    def blueprint(self):
+        return load_blueprint(self.workspace)
 
     def validate(self, *flags):
         """The JSON report of the real command."""

@@ -9,10 +9,9 @@ from bp_crossplane.fleet.bootstrap import (
     read_bootstrap,
 )
 from bp_crossplane.fleet.bundle import BUNDLE, bundle_files
-from bp_crossplane.fleet.inputs import CLOUDS
 from bp_crossplane.fleet.listing import list_resource
 from bp_crossplane.fleet.origin import ISSUER, RELEASE_WORKFLOW, signer_identity
-from bp_crossplane.fleet.released import spread
+from bp_crossplane.fleet.released import CLOUDS, spread
 from bp_crossplane.fleet.scaffold import add_cluster, init_fleet, update_bundle
 from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, CLUSTERS, Fleet, Sovereign
 from bp_crossplane.fleet.validation import check_claim_files, check_fleet

@@ -17,8 +17,9 @@ from bp_crossplane.blueprint import (
 from bp_crossplane.blueprint.report import Sieve
 from bp_crossplane.fleet.resourceset import INPUTS, OPERATOR_GROUP
 from bp_crossplane.fleet.rules import SOVEREIGN_RULES
-from bp_crossplane.fleet.rules.holdings import Holding, clashes, holdings
+from bp_crossplane.fleet.rules.families import apply_family_rules
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
+from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
 from bp_crossplane.manifests import Document, Identity, Json, is_a, read_text
 
@@ -32,7 +33,7 @@ class Batch:
 
     report: Report = dataclasses.field(default_factory=Report)
     # What must be unique in the whole fleet.
-    holdings: list[Holding] = dataclasses.field(default_factory=list)
+    unique: list[UniqueValue] = dataclasses.field(default_factory=list)
     # Users' objects that no schema could judge, reduced to their type and position.
     unchecked: list[Document] = dataclasses.field(default_factory=list)
     # Sovereigns' chart values and where they are written, grouped by what Helm makes of them.
@@ -42,7 +43,7 @@ class Batch:
 
     def absorb(self, other: "Batch") -> None:
         self.report.absorb(other.report)
-        self.holdings += other.holdings
+        self.unique += other.unique
         self.unchecked += other.unchecked
         self.shared_files |= other.shared_files
         for key, users in other.values.items():
@@ -67,13 +68,13 @@ class Checker:
             self._check(self._fleet.load(name), batch)
         return batch
 
-    def holdings_of(self, name: str) -> list[Holding]:
+    def unique_values_of(self, name: str) -> list[UniqueValue]:
         """What a sovereign holds in the whole fleet, without judging it."""
         sovereign = self._fleet.load(name)
         documents, values = sovereign.infrastructure, self._blueprint.values(sovereign.values)
         admitted = admit_documents(self._blueprint, documents, Report())
         scope = ClaimScope(self._blueprint, documents, admitted, {}, values)
-        return [each for each in holdings(scope) if each.fleet_mark]
+        return [each for each in apply_family_rules(scope)[1] if each.fleet_mark]
 
     def _check(self, sovereign: Sovereign, batch: Batch) -> None:
         blueprint, report = self._blueprint, Report(list(sovereign.findings))
@@ -96,15 +97,15 @@ class Checker:
         scope = Scope(blueprint, documents, admitted, composed, values, self._fleet, sovereign)
         for rule in SOVEREIGN_RULES:
             report.findings += rule(scope)
-        held = list(holdings(scope))
-        report.findings += clashes(each for each in held if not each.fleet_mark)
+        findings, unique = apply_family_rules(scope)
+        report.findings += [*findings, *clashes(each for each in unique if not each.fleet_mark)]
         if not any(each.rule == "inputs" for each in report.findings):
             report.checked["bundle object"] += len(scope.rendered)
             report.emitted += map(_as_emitted, scope.rendered)
 
         report.emitted = list(filter(self._sieve.keeps, report.emitted))
         batch.report.absorb(report)
-        batch.holdings += [each for each in held if each.fleet_mark]
+        batch.unique += [each for each in unique if each.fleet_mark]
         batch.unchecked += [
             dataclasses.replace(each, data={key: each.data[key] for key in ("apiVersion", "kind")})
             for each in admitted.unchecked

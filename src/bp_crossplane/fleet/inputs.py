@@ -4,9 +4,6 @@ from bp_crossplane.fleet.references import REGISTRY, REGISTRY_FORM
 from bp_crossplane.kube import Kind
 from bp_crossplane.manifests import Json
 
-# Each cloud, and the chart's family for it.
-CLOUDS = {"hetzner": "hetzner", "local-host": "localHost"}
-
 _TEXT: Json = {"type": "string", "minLength": 1}
 _ANY: Json = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 
@@ -29,7 +26,7 @@ _INPUTS = _ANY | _mapping(
     "name",
     "cloud",
     name=_TEXT,
-    cloud=_TEXT | {"enum": list(CLOUDS)},
+    cloud=_TEXT,
     values=_ANY,
     version=_TEXT,
     registry=_TEXT

@@ -2,4 +2,5 @@
 
 from bp_crossplane.fleet.workers import parallel_map
 
+CLOUDS = {"hetzner": "hetzner", "local-host": "localHost"}
 spread = parallel_map

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomlkit
 
-from bp_crossplane.blueprint import CHART_NAME
+from bp_crossplane.blueprint import CHART_NAME, Family, load_families
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bootstrap import (
     BOOTSTRAP,
@@ -20,7 +20,6 @@ from bp_crossplane.fleet.bootstrap import (
     setting_problem,
 )
 from bp_crossplane.fleet.bundle import BUNDLE, bundle_files, revision_gap
-from bp_crossplane.fleet.inputs import CLOUDS
 from bp_crossplane.fleet.origin import (
     ISSUER,
     Checkout,
@@ -32,7 +31,7 @@ from bp_crossplane.fleet.origin import (
 )
 from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, CLUSTERS, Sovereign
 from bp_crossplane.kube.formats import is_dns_label
-from bp_crossplane.manifests import dump, read_documents, with_line_ends_of
+from bp_crossplane.manifests import dump, nearest, read_documents, with_line_ends_of
 from bp_crossplane.workspace import Workspace, write_files
 
 _BOOTSTRAP = """\
@@ -130,17 +129,31 @@ class Defaults:
     checkout: Checkout
     chart_version: str
     flux_version: str
+    # The family of each cloud.
+    clouds: dict[str, Family]
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Defaults":
         bootstrap = read_bootstrap(workspace)
         if bootstrap is None:
             raise InputError(f"there is no {BOOTSTRAP} here or above; run `bp init` first")
-        chart = read_documents(workspace.source(f"charts/{CHART_NAME}") / "Chart.yaml")[0].data
+        chart = read_documents(workspace.source(f"charts/{CHART_NAME}/Chart.yaml"))[0].data
         pins = read_documents(workspace.source("platform/crossplane/packages.yaml"))[0].data
         version = bootstrap.chart_version or chart["version"]
         flux = f"{pins['flux']['version'].rpartition('.')[0]}.x"
-        return cls(bootstrap, checkout_of(workspace.root), version, flux)
+        clouds = {each.cloud.name: each for each in load_families(workspace).values() if each.cloud}
+        return cls(bootstrap, checkout_of(workspace.root), version, flux, clouds)
+
+    def cloud(self, given: str | None) -> str:
+        """The cloud that was asked for, else the one that its family marks as the default."""
+        usual = [name for name, each in self.clouds.items() if each.cloud and each.cloud.is_default]
+        cloud = usual[0] if given is None and len(usual) == 1 else given
+        if cloud is None or cloud not in self.clouds:
+            guess = nearest(cloud or "", self.clouds)
+            fix = f"did you mean {guess}?" if guess else f"use one of {', '.join(self.clouds)}"
+            problem = "is needed" if cloud is None else f"cannot be {cloud!r}"
+            raise InputError(f"--cloud {problem}; {fix}")
+        return cloud
 
 
 def init_fleet(
@@ -192,7 +205,7 @@ def update_bundle(workspace: Workspace) -> list[Path]:
 
 
 def add_cluster(
-    workspace: Workspace, name: str, plane: Plane = "crossplane", cloud: str = "hetzner"
+    workspace: Workspace, name: str, plane: Plane = "crossplane", cloud: str | None = None
 ) -> list[Path]:
     """Add a sovereign, and return the files written. Nothing that exists is replaced."""
     if len(name) > 253 or not all(map(is_dns_label, name.split("."))):
@@ -211,7 +224,7 @@ def add_cluster(
                 f"{BOOTSTRAP} has {name} on the {recorded} plane; pass --plane {recorded}, or "
                 "remove that entry"
             )
-        files = sovereign_files(defaults, name, plane, cloud)
+        files = sovereign_files(defaults, name, plane, defaults.cloud(cloud))
         if not (workspace.root / BUNDLE).exists():
             files |= _bundle()
         contents = _new_files(workspace, files)
@@ -234,7 +247,7 @@ def sovereign_files(defaults: Defaults, name: str, plane: Plane, cloud: str) -> 
     trust: object = {"matchOIDCIdentity": [{"issuer": ISSUER, "subject": signer}]}
     if signer.startswith(KEY_SIGNER):
         trust = {"secretRef": {"name": signer.removeprefix(KEY_SIGNER)}}
-    families = {family: {"enabled": each == cloud} for each, family in CLOUDS.items()}
+    families = {family.key: {"enabled": each == cloud} for each, family in defaults.clouds.items()}
     is_private = setting("git-url").startswith("ssh:")
     return {
         f"{top}/kustomization.yaml": _kustomization(

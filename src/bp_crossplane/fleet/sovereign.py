@@ -46,8 +46,8 @@ class Sovereign:
     # What infrastructure/ builds. Only the crossplane plane applies it, in the bundle's last step.
     infrastructure: list[Document] = dataclasses.field(default_factory=list)
     bundle: Document | None = None
-    # The ResourceSetInputProvider that holds the inputs.
-    input_provider: Document | None = None
+    # The released name of `input_provider`.
+    provider: Document | None = None
     # The bundle's rendered objects, by step and in order.
     steps: dict[str, list[Document]] = dataclasses.field(default_factory=dict)
     # Every file that the above depends on, missing ones too, as paths from the workspace.
@@ -67,9 +67,9 @@ class Sovereign:
         return f"{self.infrastructure_folder}/resource-plane"
 
     @property
-    def provider(self) -> Document | None:
-        """The released name of `input_provider`."""
-        return self.input_provider
+    def input_provider(self) -> Document | None:
+        """The ResourceSetInputProvider that holds the inputs."""
+        return self.provider
 
     @property
     def inputs(self) -> Json:
@@ -211,7 +211,7 @@ def _render_bundle(sovereign: Sovereign) -> None:
         data = document.data
         is_provider = is_a(data, OPERATOR_GROUP, "ResourceSetInputProvider")
         if is_provider and (namespace_of(data), name_of(data)) == wanted:
-            sovereign.input_provider = document
+            sovereign.provider = document
             if text_at(data, "spec", "type") != "Static":
                 message = "bp can only know the inputs of a Static provider; write type: Static"
                 raise FindingsError([document.finding(("spec", "type"), "inputs", message)])

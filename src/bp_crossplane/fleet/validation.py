@@ -21,10 +21,11 @@ from bp_crossplane.fleet.bundle import BUNDLE, bundle_age
 from bp_crossplane.fleet.checker import Batch, Checker
 from bp_crossplane.fleet.kustomize import read_unbuilt
 from bp_crossplane.fleet.rules import CLAIM_RULES
+from bp_crossplane.fleet.rules.families import apply_family_rules
 from bp_crossplane.fleet.rules.files import clear_secrets, unlisted
-from bp_crossplane.fleet.rules.holdings import Holding, clashes, holdings
 from bp_crossplane.fleet.rules.ownership import compositions_name_no_delivery_api
 from bp_crossplane.fleet.rules.scope import ClaimScope
+from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet
 from bp_crossplane.fleet.workers import parallel_map
 from bp_crossplane.manifests import Document, Finding, Identity, Json
@@ -48,7 +49,8 @@ def check_claim_files(
     scope = ClaimScope(blueprint, documents, admitted, composed, values=None)
     for rule in CLAIM_RULES:
         report.findings += rule(scope)
-    report.findings += clashes(holdings(scope))
+    findings, unique = apply_family_rules(scope)
+    report.findings += [*findings, *clashes(unique)]
     # Such a file need not be in Git.
     report.findings += clear_secrets(documents, "warning")
 
@@ -85,9 +87,9 @@ def check_fleet(
     _template_charts(chart, list(total.values.values()), report, progress)
     report.findings += unchecked_findings(total.unchecked, "error" if strict else "warning")
     if only:
-        report.findings += _clashes_with_others(fleet, checker, names, total.holdings)
+        report.findings += _clashes_with_others(fleet, checker, names, total.unique)
     else:
-        report.findings += clashes(total.holdings)
+        report.findings += clashes(total.unique)
         report.findings += _loose_ends(fleet, total.shared_files)
 
 
@@ -119,17 +121,17 @@ def _template(chart: Path, job: tuple[str, Json]) -> list[Json] | str:
 
 
 def _clashes_with_others(
-    fleet: Fleet, checker: Checker, names: list[str], own: list[Holding]
+    fleet: Fleet, checker: Checker, names: list[str], own: list[UniqueValue]
 ) -> set[Finding]:
     """Hold some sovereigns against the rest, loading only those whose files show a likely clash."""
     marks = sorted({re.escape(each.fleet_mark) for each in own})
-    others: list[Holding] = []
+    others: list[UniqueValue] = []
     if marks:
         suspect = re.compile("|".join(marks))
         for name in sorted(set(fleet.names) - set(names)):
             paths = fleet.sources.below(f"{CLUSTERS}/{name}/infrastructure", "resource-plane")
             if any(suspect.search(fleet.sources.text(path)) for path in paths):
-                others += checker.holdings_of(name)
+                others += checker.unique_values_of(name)
     return set(clashes(others + own)) - set(clashes(others))
 
 

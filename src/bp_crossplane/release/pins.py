@@ -1,10 +1,11 @@
-"""What packages.yaml pins, and where each pin's CRDs are."""
+"""What packages.yaml and the families pin, and where each pin's CRDs are."""
 
 import dataclasses
 import re
 from collections.abc import Iterator
 from typing import Literal
 
+from bp_crossplane.blueprint import load_families
 from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import (
     Document,
@@ -57,7 +58,7 @@ def read_pins(workspace: Workspace) -> list[Pin]:
             ("fluxOperator", "manifests"),
             crd_files="flux-operator/install.yaml",
         ),
-        *_packages(document),
+        *_packages([document, *(each.document for each in load_families(workspace).values())]),
     ]
 
 
@@ -69,12 +70,19 @@ def _released_with(document: Document, name: str, path: tuple[str, str], crd_fil
     return Pin(name, version, reference, crd_files, document.file, document.line(version_path))
 
 
-def _packages(document: Document) -> Iterator[Pin]:
+def _packages(documents: list[Document]) -> Iterator[Pin]:
+    """Take each field of a pin from the first document that has it."""
+
+    def first_with(*path: str) -> Document:
+        return next((each for each in documents if field(each.data, *path)), documents[0])
+
     for section, kind in _PACKAGE_KINDS.items():
-        for name in field(document.data, section) or ():
+        names = (name for each in documents for name in field(each.data, section) or ())
+        for name in dict.fromkeys(names):
+            path, activate = (section, name, "package"), (section, name, "activate")
+            document = first_with(*path)
             if not _NAME.fullmatch(str(name)):
                 raise _fault(document, (section, name), "needs a name of a-z, 0-9 and hyphens")
-            path = (section, name, "package")
             reference = _reference(document, path, _text(document, *path))
             yield Pin(
                 name,
@@ -84,7 +92,7 @@ def _packages(document: Document) -> Iterator[Pin]:
                 document.file,
                 document.line(path),
                 kind,
-                tuple(field(document.data, section, name, "activate") or ()),
+                tuple(field(first_with(*activate).data, *activate) or ()),
             )
 
 

@@ -50,16 +50,18 @@ def init(
     help={
         "fqdn": "The sovereign's name, such as north.example.net.",
         "plane": "What runs its infrastructure: crossplane (default) or native.",
-        "cloud": "Where it runs: hetzner (default) or local-host.",
+        "cloud": "Where it runs: the cloud of any family (default: the one marked as such).",
     },
 )
-def add_cluster(ctx: Context, fqdn: str, plane: str = "crossplane", cloud: str = "hetzner") -> None:
+def add_cluster(
+    ctx: Context, fqdn: str, plane: str = "crossplane", cloud: str | None = None
+) -> None:
     """Add a sovereign to the fleet."""
     from bp_crossplane import fleet
 
     workspace = Workspace.find()
-    chosen = choice("--plane", plane, fleet.PLANES), choice("--cloud", cloud, fleet.CLOUDS)
-    _list(workspace, fleet.add_cluster(workspace, fqdn, *chosen))
+    chosen = choice("--plane", plane, fleet.PLANES)
+    _list(workspace, fleet.add_cluster(workspace, fqdn, chosen, cloud))
     instance = workspace.display(workspace.root / fleet.CLUSTERS / fqdn / "flux-instance.yaml")
     note(f"Next: push these, install Flux Operator on the cluster, and apply {instance}")
 

@@ -1,17 +1,17 @@
 """Rules that span objects. To add one, write a function of a scope and list it here.
 
-What only one claim may hold, on a sovereign or in the whole fleet, goes in `holdings` instead.
+A rule about one family's claims goes in that family's rules.py instead.
 """
 
-from bp_crossplane.fleet.rules import claims, delivery, files, hetzner, ownership, planes
-from bp_crossplane.fleet.rules.scope import ClaimRule, SovereignRule
+from bp_crossplane.fleet.rules import claims, delivery, files, ownership, planes
+from bp_crossplane.fleet.rules.scope import ClaimRule, ClaimScope, SovereignRule
+from bp_crossplane.fleet.rules.unique import UniqueValue
+
+__all__ = ["CLAIM_RULES", "SOVEREIGN_RULES", "ClaimScope", "UniqueValue"]
 
 # These need only claims, so `validate --file` runs them too.
 CLAIM_RULES: tuple[ClaimRule, ...] = (
     claims.external_names_are_spelt_right,
-    hetzner.addresses_in_subnets,
-    hetzner.locations_in_zone,
-    hetzner.volumes_beside_servers,
     ownership.nothing_composed_is_fluxs,
 )
 

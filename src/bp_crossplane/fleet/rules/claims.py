@@ -37,7 +37,8 @@ def external_names_are_spelt_right(scope: ClaimScope) -> Iterator[Finding]:
     """No schema knows annotations, and a claim without this one asks for a new resource."""
     for claim in scope.claims():
         metadata = claim.obj["metadata"]
-        if claim.api.family != "hetzner" or EXTERNAL_NAME in metadata.get("annotations", ()):
+        adopts = scope.blueprint.family_of(claim.api).external_names
+        if not adopts or EXTERNAL_NAME in metadata.get("annotations", ()):
             continue
         for place in ("annotations", "labels"):
             for key in filter(_LIKE_EXTERNAL_NAME.search, metadata.get(place, ())):

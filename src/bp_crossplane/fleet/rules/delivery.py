@@ -42,6 +42,9 @@ def inputs_are_sound(scope: Scope) -> Iterator[Finding]:
     for violation in PROVIDER.admit(provider.data).violations:
         message = violation.message.replace(f"{format_path(INPUTS)}.", "input ", 1)
         yield provider.finding(violation.path, "inputs", message)
+    if sovereign.cloud and sovereign.cloud not in scope.blueprint.clouds:
+        message = f"no family has this cloud; write one of {', '.join(scope.blueprint.clouds)}"
+        yield provider.finding((*INPUTS, "cloud"), "inputs", message)
     if not sovereign.steps:
         return
     known = inputs_used(sovereign.bundle) | {"cloud"}

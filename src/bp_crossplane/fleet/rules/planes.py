@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from bp_crossplane.fleet.bootstrap import BOOTSTRAP
 from bp_crossplane.fleet.bundle import is_bundle
-from bp_crossplane.fleet.inputs import CLOUDS
 from bp_crossplane.fleet.rules.scope import Scope
-from bp_crossplane.manifests import Finding, Identity, Json, group_of, namespace_of, text_at
+from bp_crossplane.manifests import Finding, Identity, Json, field, group_of, namespace_of, text_at
 
 CLOUD_LABEL = "compose.openova.io/cloud"
 
@@ -35,9 +34,8 @@ _OPERATORS = (
     ),
 )
 _CROSSPLANE = re.compile(r"(^|\.)(crossplane|upbound)\.io$|(^|/)(bp-)?crossplane$")
-_PROVIDER_CLOUD = re.compile(
-    r"(?:^|\.|/provider-(?:family-|upjet-)?)(aws|azure|gcp|hetzner|hcloud)(?=[-.:@]|$)"
-)
+# Where a provider's API group or package names its cloud.
+_PROVIDER_CLOUD = r"(?:^|\.|/provider-(?:family-|upjet-)?)({})(?=[-.:@]|$)"
 
 
 def plane_is_recorded(scope: Scope) -> Iterator[Finding]:
@@ -82,16 +80,23 @@ def one_operator_per_cloud(scope: Scope) -> Iterator[Finding]:
     ]
     if not found or scope.sovereign.plane != "crossplane":
         return
+    spellings = {each.cloud: each.cloud for each in _OPERATORS if each.cloud}
+    for name, family in scope.blueprint.clouds.items():
+        spellings |= dict.fromkeys((name, *(family.cloud.aliases if family.cloud else ())), name)
+    pattern = _PROVIDER_CLOUD.format("|".join(spellings))
     clouds = {
-        match[1].replace("hcloud", "hetzner")
+        spellings[match[1]]
         for document in documents
         for sign in _signs(document.data)
         if _CROSSPLANE.search(group_of(document.data)) or _CROSSPLANE.search(sign)
-        if (match := _PROVIDER_CLOUD.search(sign))
+        if (match := re.search(pattern, sign))
     }
-    own = scope.sovereign.cloud or "hetzner"
-    values = scope.values or {}
-    clouds |= {own} | {c for c, family in CLOUDS.items() if values.get(family, {}).get("enabled")}
+    own = scope.sovereign.cloud or ""
+    clouds |= {own} | {
+        name
+        for name, family in scope.blueprint.clouds.items()
+        if field(scope.values, family.key, "enabled")
+    }
     for document, operator in found:
         label = text_at(document.data, "metadata", "labels", CLOUD_LABEL)
         cloud = operator.cloud or label or own

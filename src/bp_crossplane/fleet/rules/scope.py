@@ -22,7 +22,11 @@ class ClaimScope:
     def claims(self, *kinds: str) -> Iterator[Claim]:
         """The admitted claims of these kinds, and their bare composites; by default all."""
         claims = self.admitted.claims.values()
-        return (claim for claim in claims if not kinds or claim.api.claim_kind in kinds)
+        return (
+            claim
+            for claim in claims
+            if not kinds or claim.api.claim_kind in kinds or claim.api.composite_kind in kinds
+        )
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,13 +1,16 @@
-"""What Hetzner would refuse of two claims together."""
+"""What Hetzner would refuse of several claims together."""
 
 import dataclasses
 import functools
+import math
+import re
+from collections import Counter
 from collections.abc import Iterator
 from ipaddress import IPv4Address, IPv4Network
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, Claim
-from bp_crossplane.fleet.rules.scope import ClaimScope
-from bp_crossplane.manifests import FieldPath, Finding, Json, Severity
+from bp_crossplane.fleet.rules import ClaimScope, UniqueValue
+from bp_crossplane.manifests import FieldPath, Finding, Json, Severity, field, group_of, text_at
 
 PARAMETERS: FieldPath = ("spec", "parameters")
 # A location that is not here is taken to be right.
@@ -17,6 +20,21 @@ ZONES = {
     "hil": "us-west",
     "sin": "ap-southeast",
 }
+
+PROVIDER = "provider-hetzner"
+REQUESTS_PER_HOUR = 3600
+DEFAULT_POLL_SECONDS = 600
+# What one poll of a managed resource costs, by its kind. A kind that is not here costs one.
+REQUESTS_PER_POLL = {
+    "Firewall": 1,
+    "LoadBalancer": 1,
+    "Network": 1,
+    "Server": 1,
+    "SSHKey": 1,
+    "Volume": 1,
+}
+_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
+_DURATION_PART = re.compile(r"(\d*\.?\d+)(ms|h|m|s)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -101,6 +119,51 @@ def volumes_beside_servers(scope: ClaimScope) -> Iterator[Finding]:
         if own not in (None, needed):
             message = f"a volume in {own} cannot be attached to {server} in {needed}; use {needed}"
             yield volume.document.finding((*PARAMETERS, "region"), "zone", message)
+
+
+def requests_within_budget(scope: ClaimScope) -> Iterator[Finding]:
+    """Warn of a project that has less than half of its requests left for changes and retries."""
+    per_poll: Counter[str] = Counter()
+    first_claims: dict[str, Claim] = {}
+    for identity, rendered in scope.composed.items():
+        for resource in rendered.resources.values():
+            if group_of(resource).endswith(".hetzner.crossplane.io"):
+                # One ProviderConfig stands for one project.
+                project = text_at(resource, "spec", "providerConfigRef", "name") or "default"
+                per_poll[project] += REQUESTS_PER_POLL.get(resource["kind"], 1)
+                first_claims.setdefault(project, scope.admitted.claims[identity])
+    for project, requests in per_poll.items():
+        hourly, allowed = requests * 3600 / _poll_seconds(scope.values), REQUESTS_PER_HOUR / 2
+        if hourly > allowed:
+            minutes = math.ceil(requests * 60 / allowed)
+            message = (
+                f"at rest the claims of ProviderConfig {project} make about {hourly:,.0f} of the "
+                f"{REQUESTS_PER_HOUR:,} requests an hour that Hetzner allows a project; put "
+                f"--poll={minutes}m or more in values.packages.runtimes.{PROVIDER}.args, or use "
+                "several projects"
+            )
+            yield first_claims[project].document.finding((), "request-budget", message, "warning")
+
+
+RULES = (addresses_in_subnets, locations_in_zone, volumes_beside_servers, requests_within_budget)
+
+
+def unique_values(scope: ClaimScope) -> Iterator[UniqueValue]:
+    for member in memberships(scope):
+        if not member.network and "networkId" not in member.entry:
+            continue
+        network = member.network or f"network {member.entry['networkId']}"
+        for path, address in member.addresses():
+            what, fix = f"address {address} in {network}", "choose another address"
+            yield UniqueValue.of(member.claim, path, "duplicate-address", what, fix)
+
+
+def _poll_seconds(values: Json | None) -> float:
+    """Read the provider's --poll, a Go duration that follows = or is the next argument."""
+    arguments = " ".join(field(values, "packages", "runtimes", PROVIDER, "args") or ())
+    given = re.search(r"(?:^| )--poll[= ](\S+)", arguments)
+    parts = _DURATION_PART.findall(given[1]) if given else []
+    return sum(float(number) * _SECONDS[unit] for number, unit in parts) or DEFAULT_POLL_SECONDS
 
 
 class _Referents:

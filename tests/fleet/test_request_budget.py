@@ -1,0 +1,58 @@
+"""Hetzner allows a project 3,600 requests an hour, and polling alone must leave half of them."""
+
+import pytest
+
+from bp_crossplane.blueprint import Report, admit_documents, compose_claims
+from bp_crossplane.fleet.rules import ClaimScope
+from bp_crossplane.fleet.rules.families import apply_family_rules
+from bp_crossplane.manifests import Document
+from support.blueprint import own_blueprint
+
+
+def server(number, project="default-hcloud"):
+    parameters = {
+        "name": f"s{number}",
+        "serverType": "cx23",
+        "image": "debian-13",
+        "region": "fsn1",
+    }
+    return {
+        "apiVersion": "compose.openova.io/v1alpha1",
+        "kind": "HetznerServer",
+        "metadata": {"name": f"s{number}", "namespace": "infrastructure"},
+        "spec": {"parameters": parameters, "providerConfigRef": {"name": project}},
+    }
+
+
+def warnings(claims, *arguments):
+    blueprint, report = own_blueprint(), Report()
+    values = blueprint.values({"packages": {"runtimes": {"provider-hetzner": {"args": arguments}}}})
+    documents = [Document("claims.yaml", each) for each in claims]
+    admitted = admit_documents(blueprint, documents, report)
+    composed = compose_claims(blueprint, admitted, values, report, dangling="error", shortcut=True)
+    assert report.findings == []
+    findings, _ = apply_family_rules(ClaimScope(blueprint, documents, admitted, composed, values))
+    assert {(each.rule, each.severity) for each in findings} <= {("request-budget", "warning")}
+    return [each.message for each in findings]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "most"),
+    [
+        ((), 300),
+        (("--debug", "--poll=1m"), 30),
+        (("--poll", "1m30s"), 45),
+        (("--poll-state-metric=1s", "--poll=0.5m"), 15),
+    ],
+)
+def test_the_warning_starts_above_half_of_the_limit(arguments, most):
+    servers = [server(number) for number in range(most + 1)]
+    assert warnings(servers[:most], *arguments) == []
+    assert len(warnings(servers, *arguments)) == 1
+
+
+def test_each_project_counts_alone_and_the_advised_poll_is_enough():
+    servers = [server(n) for n in range(31)] + [server(n, "second") for n in range(31, 61)]
+    [message] = warnings(servers, "--poll=1m")
+    assert "default-hcloud make about 1,860 of the 3,600" in message and "--poll=2m" in message
+    assert warnings(servers, "--poll=2m") == []
