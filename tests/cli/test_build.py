@@ -63,10 +63,10 @@ def test_the_same_sources_give_the_same_bytes(tmp_path):
         (SERVER_XRD, "self.startsWith('cax')", "self.beginsWith('cax')", "beginsWith"),
         (SERVER_XRD, "  maxLength: 32768", "\tmaxLength: 32768", "tab"),
         (SERVER_SCRIPT, "import base64", "import yaml", "cannot import yaml"),
-        (SERVER_SCRIPT, "LARGEST_USER_DATA = ", "LARGEST_ID = ", "also defined in hetzner.py"),
+        (SERVER_SCRIPT, "import Composite,", "import Composit,", "did you mean Composite?"),
         (SERVER_SCRIPT, "def read_user_data(", "def read user data(", "mend it"),
     ],
-    ids=["undefined name", "bad CEL", "bad YAML", "missing module", "name clash", "bad Python"],
+    ids=["undefined name", "bad CEL", "bad YAML", "missing module", "missing name", "bad Python"],
 )
 def test_a_fault_in_a_source_is_reported_at_its_line(tmp_path, file, old, new, words):
     path = copy_sources(tmp_path) / file

@@ -6,9 +6,7 @@ import json
 import pytest
 
 from bp_crossplane.blueprint import composite_for, reconcile
-from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.manifests import dump
-from bp_crossplane.workspace import Workspace
 from support.blueprint import own_blueprint
 from support.offerings import (
     KEY,
@@ -179,12 +177,6 @@ def test_what_is_probably_a_mistake_is_a_warning():
     never, undescribed = (finding.message for finding in api_of(service).warnings)
     assert "no field spec.parameter; did you mean parameters?" in never
     assert "small has no description" in undescribed
-
-
-def test_a_terse_script_loses_only_what_does_not_run(tmp_path):
-    kept = 'def compose(req, rsp):\n    return """a\n\n# b\n"""\nclass Empty:\n    """Body."""\n'
-    (tmp_path / "a.py").write_text(f'"""Title.\n\nMore.\n"""\n\n# Why.\n{kept}')
-    assert Scripts(Workspace(tmp_path), tmp_path, terse=True).inline("a") == f"# a.py\n{kept}"
 
 
 def test_the_example_needs_no_password_and_publishes_the_charts_own():

@@ -14,12 +14,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bp_crossplane.blueprint.offerings.assembly import offering_script
 from bp_crossplane.blueprint.offerings.language import load_language
-from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.workspace import Workspace
 from support import REPO
 
-LANGUAGE = load_language(Scripts(Workspace(REPO)))
+LANGUAGE = load_language(offering_script(Workspace(REPO)))
 RECORDED = Path(__file__).with_name("oracle") / "answers.jsonl"
 ANSWERS = [json.loads(line) for line in RECORDED.read_bytes().splitlines()]
 

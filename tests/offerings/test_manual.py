@@ -3,8 +3,8 @@
 import shlex
 
 from bp_crossplane.blueprint import template_chart
+from bp_crossplane.blueprint.offerings.assembly import offering_script
 from bp_crossplane.blueprint.offerings.language import load_language
-from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.manifests import parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
@@ -38,7 +38,7 @@ def test_the_steps_add_a_service(tmp_path):
 
 
 def test_the_page_names_all_that_the_script_supports():
-    language = load_language(Scripts(Workspace(REPO)))
+    language = load_language(offering_script(Workspace(REPO)))
     operations = [name for kind in language.OPERATIONS.values() for name in kind]
     verbs = [f"%{verb}" for verb in language.VERBS]
     names = [*language.PATCH_TYPES, *language.TRANSFORMS, *operations, *verbs]

@@ -1,21 +1,26 @@
 {{- /*
 The XRDs and Compositions are files rather than templates, so Helm never reads their text as
 actions. Each is in apis/<family>/, or apis/<family>.<switch>/ if it needs a second switch.
-The scripts' helpers are in shared/, once, because Helm must fit a release into one Secret.
+The text that scripts share is in shared/, once, because Helm must fit a release into one Secret.
 */}}
 {{- if eq .Values.stage "apis" }}
 {{- range $path, $_ := .Files.Glob "apis/*/*.yaml" }}
 {{- $folder := dir $path | base | splitList "." }}
 {{- $family := get $.Values (first $folder) }}
 {{- if and $family.enabled (get $family (rest $folder | first | default "enabled")) }}
+{{- /* Only a pipeline is rewritten, so users' descriptions stay as they are. */}}
+{{- $parts := $.Files.Get $path | splitn "\n  pipeline:\n" 2 }}
+---
+{{ $parts._0 }}
+{{- with $steps := $parts._1 }}
+{{- range regexFindAll "(?m)^ {10}# include shared/\\S+\n" $steps -1 }}
+{{- $steps = replace . ($.Files.Get (trim . | trimPrefix "# include ") | default .) $steps }}
+{{- end }}
 {{- /* JSON that is encoded once more is also a Python string literal. */}}
 {{- $settings := dict "cluster" $.Values.cluster (first $folder) $family | toJson | toJson }}
-{{- $text := $.Files.Get $path }}
-{{- range $helper, $_ := $.Files.Glob "shared/*.py" }}
-{{- $text = replace (print "          # include " $helper "\n") ($.Files.Get $helper) $text }}
+  pipeline:
+{{ $steps | replace "SETTINGS_JSON = \"{}\"" (print "SETTINGS_JSON = " $settings) }}
 {{- end }}
----
-{{ $text | replace "SETTINGS_JSON = \"{}\"" (print "SETTINGS_JSON = " $settings) }}
 {{- end }}
 {{- end }}
 {{- end }}

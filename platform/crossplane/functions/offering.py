@@ -1,4 +1,4 @@
-"""An instance of a service. The build moves PLAN_JSON to the top, and fills it for each plan."""
+"""An instance of a service. The build fills PLAN_JSON for each plan."""
 
 import hashlib
 import json
@@ -31,7 +31,11 @@ LONGEST_PREFIX = 40
 
 
 def compose(req: fnv1.RunFunctionRequest, rsp: fnv1.RunFunctionResponse) -> None:
-    run(req, rsp, lambda composite: Instance(composite, json.loads(PLAN_JSON)).build())
+    run(req, rsp, compose_instance)
+
+
+def compose_instance(composite: Composite) -> None:
+    Instance(composite, json.loads(PLAN_JSON)).build()
 
 
 def value_at(obj: Json, steps: Steps) -> Any:

@@ -36,6 +36,7 @@ from bp_crossplane.blueprint.offerings import broker_catalog
 from bp_crossplane.blueprint.placeholders import Placeholders, is_placeholder_id, placeholder_id
 from bp_crossplane.blueprint.preview import Preview
 from bp_crossplane.blueprint.report import Emitted, Report
+from bp_crossplane.blueprint.scripts import Script, load_script
 from bp_crossplane.blueprint.source_checks import check_blueprint
 from bp_crossplane.blueprint.tables import Field, Table
 
@@ -63,6 +64,7 @@ __all__ = [
     "Rendered",
     "Report",
     "Requirement",
+    "Script",
     "Table",
     "UniqueKey",
     "admit_documents",
@@ -79,6 +81,7 @@ __all__ = [
     "load_blueprint",
     "load_families",
     "load_packages",
+    "load_script",
     "obliging_provider",
     "package_chart",
     "placeholder_id",

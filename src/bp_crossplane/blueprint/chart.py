@@ -1,11 +1,10 @@
 """The chart: staged, templated by Helm, and packaged to the same bytes every time."""
 
 import base64
-import copy
 import json
 import os
-import re
 import tempfile
+import textwrap
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,8 +20,8 @@ from bp_crossplane.manifests import Json, dump, dump_all, parse_documents, read_
 FIXED_TIME = 946_684_800
 # Without a cluster Helm 3 assumes a version that is older than the chart allows.
 KUBE_VERSION = "1.34.0"
-# A helper within a Composition's YAML: from the line that names it to the one that names the next.
-_HELPER = re.compile(r"(?ms)^( {10}# )(shared/\w+\.py)\n.*?(?=^ {10}# [\w/-]+\.py$)")
+# Where a step's script stands in a Composition's YAML. templates/apis.yaml knows it too.
+_SCRIPT_INDENT = " " * 10
 
 
 def chart_files(blueprint: Blueprint) -> dict[str, str]:
@@ -37,13 +36,10 @@ def chart_files(blueprint: Blueprint) -> dict[str, str]:
     files["packages.yaml"] = dump(blueprint.packages)
     files["offerings/clusters.yaml"] = dump(plan_clusters(blueprint.apis))
     for api in blueprint.apis:
-        if api.shared_script:
-            files |= _offering_files(api)
-            continue
         place = "apis/" + ".".join(filter(None, (api.family, api.switch)))
         files[f"{place}/xrd-{api.name}.yaml"] = dump(_kept(api.xrd.data))
         for name, composition in api.compositions.items():
-            text = _without_helpers(dump(_kept(composition.data)), files)
+            text = _without_shared_text(dump(_kept(composition.data)), api, files)
             files[f"{place}/composition-{name}.yaml"] = text
     return files
 
@@ -94,28 +90,13 @@ def release_size(files: dict[str, str], objects: list[Json]) -> int:
     return len(base64.b64encode(zlib.compress(record.encode(), level=9)))
 
 
-def _without_helpers(composition: str, files: dict[str, str]) -> str:
-    """Move each helper to a file of its own. A template puts it back."""
-
-    def cut(found: re.Match[str]) -> str:
-        is_stored = files.setdefault(found[2], found[0]) == found[0]
-        return f"{found[1]}include {found[2]}\n" if is_stored else found[0]
-
-    return _HELPER.sub(cut, composition)
-
-
-def _offering_files(api: Api) -> dict[str, str]:
-    """Cut the script that all plans share off each of them. A template puts it back."""
-    files = {
-        "offerings/script.py": api.shared_script,
-        f"offerings/xrd-{api.name}.yaml": dump(_kept(api.xrd.data)),
-    }
-    for name, composition in api.compositions.items():
-        cut = copy.deepcopy(_kept(composition.data))
-        given = cut["spec"]["pipeline"][-1]["input"]
-        given["script"] = given["script"].removesuffix(api.shared_script)
-        files[f"offerings/composition-{name}.yaml"] = dump(cut)
-    return files
+def _without_shared_text(composition: str, api: Api, files: dict[str, str]) -> str:
+    """Move the text that scripts share to files of its own. A template puts it back."""
+    for path, text in api.shared_text.items():
+        block = textwrap.indent(text, _SCRIPT_INDENT, lambda line: line != "\n")
+        if block in composition and files.setdefault(path, block) == block:
+            composition = composition.replace(block, f"{_SCRIPT_INDENT}# include {path}\n")
+    return composition
 
 
 def _kept(obj: Json) -> Json:

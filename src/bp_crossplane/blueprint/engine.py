@@ -7,9 +7,9 @@ and the message of a false Ready condition is our own.
 
 import contextlib
 import dataclasses
+import functools
 import hashlib
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
@@ -20,26 +20,25 @@ from bp_crossplane.blueprint.composites import (
     composition_for,
 )
 from bp_crossplane.blueprint.model import Api
-from bp_crossplane.blueprint.runner import call_script, to_json
-from bp_crossplane.blueprint.shortcut import PlainRequest, canonical_json
+from bp_crossplane.blueprint.runner import CONDITION, Answer, Requirement, call_script
+from bp_crossplane.blueprint.scripts import load_script
+from bp_crossplane.blueprint.shortcut import PlainExchange, canonical_json
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import Json
 
+__all__ = [
+    "CONDITION",
+    "RESOURCE_KEY",
+    "CompositionError",
+    "Lookup",
+    "Rendered",
+    "Requirement",
+    "Shortcut",
+    "reconcile",
+]
+
 RESOURCE_KEY = "crossplane.io/composition-resource-name"
-CONDITION = "Fulfilled"
 _MOST_CALLS = 6
-_STATUS = {fnv1.STATUS_CONDITION_TRUE: "True", fnv1.STATUS_CONDITION_FALSE: "False"}
-
-
-class Requirement(NamedTuple):
-    """Other objects that a script asks for, by name or else by labels."""
-
-    api_version: str
-    kind: str
-    name: str | None
-    namespace: str | None
-    labels: tuple[tuple[str, str], ...] = ()
-
 
 Lookup = Callable[[Requirement], list[Json]]
 
@@ -52,9 +51,8 @@ class Shortcut:
     objects must not change meanwhile.
     """
 
-    request: Any = dataclasses.field(default_factory=PlainRequest)
-
     asked: dict[str, Requirement] = dataclasses.field(default_factory=dict)
+    found: dict[str, list[Json]] = dataclasses.field(default_factory=dict)
 
 
 class CompositionError(InputError):
@@ -100,100 +98,73 @@ def reconcile(
     observed, steps = observed or {}, composition["spec"]["pipeline"]
     settings = canonical_json({"cluster": values["cluster"], api.family: values[api.family]})
 
-    def fill(request: fnv1.RunFunctionRequest) -> None:
-        request.observed.composite.resource.update(composite)
-        for key, resource in observed.items():
-            state = request.observed.resources[key]
-            state.resource.update(resource)
-            state.connection_details.update((connection_details or {}).get(key, {}))
+    details = connection_details or {}
+
+    def call_plainly(found: Mapping[str, list[Json]]) -> Answer:
+        exchange = PlainExchange(settings, composite, observed, details, found)
+        load_script(_script_of(steps[0])).call(exchange)
+        return exchange.answer
 
     answers = []
-    if shortcut and len(steps) == 1:
-        shortcut.request.forget_observed()
-        fill(shortcut.request)
-        # Whatever goes wrong here is tried again, and reported, the long way.
-        with contextlib.suppress(CompositionError):
-            answers = [_run_step(steps[0], settings, shortcut.request, lookup, shortcut.asked)]
-    if not answers:
+    if shortcut and len(steps) == 1 and _takes_exchange(_script_of(steps[0])):
+        answers.append(_run_step(steps[0], call_plainly, lookup, shortcut))
+    else:
         request = fnv1.RunFunctionRequest()
-        fill(request)
+        request.observed.composite.resource.update(composite)
+        for key, resource in observed.items():
+            request.observed.resources[key].resource.update(resource)
+            request.observed.resources[key].connection_details.update(details.get(key, {}))
         for step in steps:
-            request.ClearField("required_resources")
-            answers.append(_run_step(step, settings, request, lookup, {}))
-            request.desired.CopyFrom(answers[-1][0].desired)
-            request.context.CopyFrom(answers[-1][0].context)
-    conditions = {c.type: _condition(c) for answer, _ in answers for c in answer.conditions}
-    requirements = [each for _, asked in answers for each in asked.values()]
+            call = functools.partial(call_script, _script_of(step), settings, request)
+            answers.append(_run_step(step, call, lookup, Shortcut()))
+            if message := answers[-1].message:
+                request.desired.CopyFrom(message.desired)
+                request.context.CopyFrom(message.context)
 
-    desired = answers[-1][0].desired if steps else fnv1.State()
-    resources = {
-        key: _composed(composite, key, to_json(desired.resources[key].resource), observed.get(key))
-        for key in sorted(desired.resources)
-    }
-    status = to_json(desired.composite.resource).get("status", {})
-    status["conditions"] = [*conditions.values(), *_own_conditions(desired)]
+    last = answers[-1] if answers else Answer()
+    conditions = {each["type"]: each for answer in answers for each in answer.conditions}
+    status = last.status | {"conditions": [*conditions.values(), *_own_conditions(last.ready)]}
     allowed = api.xrd.data["spec"].get("connectionSecretKeys")
-    details = desired.composite.connection_details
     return Rendered(
         composite | {"status": status},
-        resources,
-        {key: details[key] for key in sorted(details) if not allowed or key in allowed},
-        tuple(requirements),
+        {
+            key: _composed(composite, key, last.resources[key], observed.get(key))
+            for key in sorted(last.resources)
+        },
+        {k: v for k, v in sorted(last.connection_details.items()) if not allowed or k in allowed},
+        tuple(answer.asked[name] for answer in answers for name in sorted(answer.asked)),
     )
 
 
-def _run_step(
-    step: Json,
-    settings: str,
-    request: fnv1.RunFunctionRequest,
-    lookup: Lookup,
-    fetched: dict[str, Requirement],
-) -> tuple[fnv1.RunFunctionResponse, dict[str, Requirement]]:
-    """Call a step until it asks for just what is `fetched`, which is kept true of the request."""
+def _script_of(step: Json) -> str:
     script = step.get("input", {}).get("script")
     if not isinstance(script, str):
         raise CompositionError(f"step {step['step']} has no script; only function-python can run")
+    return script
+
+
+def _takes_exchange(script: str) -> bool:
+    with contextlib.suppress(Exception):  # `call_script` reports a script that does not load.
+        return load_script(script).takes_exchange
+    return False
+
+
+def _run_step(
+    step: Json, call: Callable[[Mapping[str, list[Json]]], Answer], lookup: Lookup, known: Shortcut
+) -> Answer:
+    """Call a step until it asks for just the objects that it was given."""
     for _ in range(_MOST_CALLS):
-        answer = call_script(script, settings, request)
-        for result in answer.results:
-            if result.severity == fnv1.SEVERITY_FATAL:
-                raise CompositionError(result.message)
-        asked = _requirements(answer)
-        if asked == fetched:
-            return answer, asked
-        fetched.clear()
-        fetched.update(asked)
-        request.required_resources.clear()
-        for name, requirement in asked.items():
-            found = request.required_resources[name]
-            for obj in lookup(requirement):
-                found.items.add().resource.update(obj)
+        answer = call(known.found)
+        if answer.fatal is not None:
+            raise CompositionError(answer.fatal)
+        if answer.asked == known.asked:
+            return answer
+        known.found = {name: lookup(answer.asked[name]) for name in sorted(answer.asked)}
+        known.asked = answer.asked
     raise CompositionError(f"step {step['step']} asks for other objects on every call")
 
 
-def _requirements(answer: fnv1.RunFunctionResponse) -> dict[str, Requirement]:
-    return {
-        name: Requirement(
-            selector.api_version,
-            selector.kind,
-            selector.match_name or None,
-            selector.namespace or None,
-            () if selector.match_name else tuple(sorted(selector.match_labels.labels.items())),
-        )
-        for name, selector in sorted(answer.requirements.resources.items())
-    }
-
-
-def _condition(condition: fnv1.Condition) -> Json:
-    status = _STATUS.get(condition.status, "Unknown")
-    fields = {"type": condition.type, "status": status, "reason": condition.reason}
-    return fields | ({"message": condition.message} if condition.message else {})
-
-
-def _own_conditions(desired: fnv1.State) -> list[Json]:
-    verdict = desired.composite.ready
-    all_ready = all(each.ready == fnv1.READY_TRUE for each in desired.resources.values())
-    ready = all_ready if verdict == fnv1.READY_UNSPECIFIED else verdict == fnv1.READY_TRUE
+def _own_conditions(ready: bool) -> list[Json]:
     return [
         {"type": "Synced", "status": "True", "reason": "ReconcileSuccess"},
         {"type": "Ready", "status": str(ready), "reason": "Available" if ready else "Creating"},

@@ -1,5 +1,6 @@
 """A workspace's sources to a Blueprint."""
 
+import dataclasses
 from pathlib import Path
 
 from bp_crossplane.blueprint.families import Family, load_families, load_packages, read_object
@@ -26,7 +27,7 @@ def load_blueprint(
     default_values = read_object(workspace, folder / "values.yaml").data
     families = load_families(workspace)
     tables = load_tables(workspace)
-    scripts = Scripts(workspace)
+    scripts = Scripts(workspace, tables)
     apis = _load_apis(workspace, scripts, tables, families)
     apis += load_offerings(workspace, tables)
 
@@ -109,8 +110,11 @@ def _assemble(
         known = ", ".join(each.label for each in families.values())
         message = f"there is no family {label!r}; use one of {known}, or add one to families/"
         raise FindingsError([xrd.finding(("metadata", "labels"), "blueprint", message)])
+    switch = metadata.get("annotations", {}).get(SWITCH_ANNOTATION)
+    api = Api(name, family, switch, xrd, {composition.data["metadata"]["name"]: composition})
     for step in composition.data["spec"].get("pipeline", []):
         if step.get("input", {}).get("script") == "":
-            step["input"]["script"] = scripts.inline(name)
-    switch = metadata.get("annotations", {}).get(SWITCH_ANNOTATION)
-    return Api(name, family, switch, xrd, {composition.data["metadata"]["name"]: composition})
+            bundle = scripts.bundle(name)
+            step["input"]["script"] = bundle.text()
+            api = dataclasses.replace(api, shared_text=bundle.helpers, warnings=bundle.warnings)
+    return api

@@ -26,9 +26,11 @@ class Api:
     switch: str | None
     xrd: Document
     compositions: dict[str, Document]
-    # The text that every Composition's script ends with, if they differ only in what comes first.
+    # Unused, and kept for callers of the first release.
     shared_script: str = dataclasses.field(default="", repr=False)
     warnings: tuple[Finding, ...] = ()
+    # Parts of its scripts that a chart stores only once, by their paths there.
+    shared_text: dict[str, str] = dataclasses.field(default_factory=dict, repr=False)
 
     @property
     def group(self) -> str:

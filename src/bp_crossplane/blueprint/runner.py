@@ -1,54 +1,103 @@
 """Calls a Composition's script.
 
-Imitates function-python v0.5.0, on the same SDK. Known differences: a script is executed once
-and its `compose` called many times, where the function starts afresh for each call; and the
-cluster's settings are set on the module, where the chart writes them into the text.
+Imitates function-python v0.5.0, on the same SDK. Known difference: a script is executed once and
+its `compose` called many times, where the function starts afresh for each call.
 """
 
-import functools
+import dataclasses
 import inspect
-from typing import Any, cast
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from google.protobuf import struct_pb2
 
-from bp_crossplane.blueprint.shortcut import PlainRequest, PlainResponse, PlainStruct
+from bp_crossplane.blueprint.scripts import load_script
 from bp_crossplane.manifests import Json
 
+CONDITION = "Fulfilled"
+_STATUS = {fnv1.STATUS_CONDITION_TRUE: "True", fnv1.STATUS_CONDITION_FALSE: "False"}
 
-@functools.lru_cache(maxsize=256)
-def _load(script: str, is_plain: bool) -> dict[str, Any]:
-    module: dict[str, Any] = {"__name__": "script"}
-    exec(compile(script, "<script>", "exec"), module)
-    if is_plain:
-        module["from_struct"] = PlainStruct.read
-    return module
+
+class Requirement(NamedTuple):
+    """Other objects that a script asks for, by name or else by labels."""
+
+    api_version: str
+    kind: str
+    name: str | None
+    namespace: str | None
+    labels: tuple[tuple[str, str], ...] = ()
+
+
+@dataclasses.dataclass
+class Answer:
+    """What one call of a script gave."""
+
+    resources: dict[str, Json] = dataclasses.field(default_factory=dict)
+    status: Json = dataclasses.field(default_factory=dict)
+    connection_details: dict[str, bytes] = dataclasses.field(default_factory=dict)
+    ready: bool = True
+    conditions: list[Json] = dataclasses.field(default_factory=list)
+    asked: dict[str, Requirement] = dataclasses.field(default_factory=dict)
+    fatal: str | None = None
+    # The real response, whose desired state and context the pipeline's next step starts from.
+    message: fnv1.RunFunctionResponse | None = None
 
 
 def call_script(
-    script: str, settings_json: str, request: fnv1.RunFunctionRequest
-) -> fnv1.RunFunctionResponse:
-    """Run a script. An exception comes back as a fatal result."""
-    is_plain = type(request) is PlainRequest  # type: ignore[comparison-overlap]
-    answer = cast(fnv1.RunFunctionResponse, PlainResponse()) if is_plain else response.to(request)
+    script: str,
+    settings_json: str,
+    request: fnv1.RunFunctionRequest,
+    found: Mapping[str, list[Json]],
+) -> Answer:
+    """Run a script on real messages, with the objects that were `found` for it."""
+    request.required_resources.clear()
+    for name, objects in found.items():
+        required = request.required_resources[name]
+        for obj in objects:
+            required.items.add().resource.update(obj)
+    message = response.to(request)
     try:
-        module = _load(script, is_plain)
-        module["SETTINGS_JSON"] = settings_json
-        pending = module["compose"](request, answer)
+        pending = load_script(script).compose_for(settings_json)(request, message)
         if inspect.iscoroutine(pending):
             import asyncio  # Slow to load, and rarely needed.
 
             asyncio.run(pending)
     except Exception as error:
-        response.fatal(answer, f"The Composition's script raised {error!r}.")
-    return answer
+        response.fatal(message, f"The Composition's script raised {error!r}.")
+    desired, verdict = message.desired, message.desired.composite.ready
+    all_ready = all(each.ready == fnv1.READY_TRUE for each in desired.resources.values())
+    return Answer(
+        {key: to_json(each.resource) for key, each in desired.resources.items()},
+        to_json(desired.composite.resource).get("status", {}),
+        dict(desired.composite.connection_details),
+        all_ready if verdict == fnv1.READY_UNSPECIFIED else verdict == fnv1.READY_TRUE,
+        [_condition(each) for each in message.conditions],
+        {name: _requirement(each) for name, each in message.requirements.resources.items()},
+        next((it.message for it in message.results if it.severity == fnv1.SEVERITY_FATAL), None),
+        message,
+    )
 
 
-def to_json(struct: struct_pb2.Struct | PlainStruct) -> Json:
+def _requirement(selector: fnv1.ResourceSelector) -> Requirement:
+    return Requirement(
+        selector.api_version,
+        selector.kind,
+        selector.match_name or None,
+        selector.namespace or None,
+        () if selector.match_name else tuple(sorted(selector.match_labels.labels.items())),
+    )
+
+
+def _condition(condition: fnv1.Condition) -> Json:
+    status = _STATUS.get(condition.status, "Unknown")
+    fields = {"type": condition.type, "status": status, "reason": condition.reason}
+    return fields | ({"message": condition.message} if condition.message else {})
+
+
+def to_json(struct: struct_pb2.Struct) -> Json:
     """Convert a Struct as Crossplane's JSON encoder would, so that whole floats are integers."""
-    if isinstance(struct, PlainStruct):
-        return struct.read()
     fields = struct.fields
     return {name: _to_value(fields[name]) for name in sorted(fields)}
 

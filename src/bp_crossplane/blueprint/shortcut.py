@@ -1,17 +1,14 @@
-"""A way round protobuf's Structs, whose conversion costs more than the scripts themselves.
+"""A script's call on plain data, since converting protobuf costs more than the scripts themselves.
 
-Stands in for the parts of a request and a response that hold objects; all else is the SDK's. A
-script can read these objects only through the shared `from_struct`, and write them only with
-`update`. Anything more makes it fail, and the engine then runs it on real messages. Known
-differences: an integer above 2^53 keeps its digits, and NaN becomes null.
+Known differences from real messages: an integer above 2^53 keeps its digits, and NaN becomes null.
 """
 
 import json
-from collections import defaultdict
+from collections.abc import Mapping
 
-from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from jsonschema_rs import canonical
 
+from bp_crossplane.blueprint.runner import CONDITION, Answer, Requirement
 from bp_crossplane.manifests import Json
 
 # Sorts keys and writes whole floats as integers, as reading a Struct does.
@@ -19,72 +16,56 @@ canonical_json = canonical.json.to_string
 _decode = json.JSONDecoder().raw_decode
 
 
-class PlainStruct:
-    """An object as JSON text, so that each reader gets a copy with sorted keys."""
+class PlainExchange:
+    """Implements shared.core.Exchange, and collects an Answer."""
 
-    __slots__ = ("_text",)
+    def __init__(
+        self,
+        settings_json: str,
+        composite: Json,
+        observed: Mapping[str, Json],
+        details: Mapping[str, Mapping[str, bytes]],
+        found: Mapping[str, list[Json]],
+    ) -> None:
+        self._settings, self._composite, self._observed = settings_json, composite, observed
+        self._details, self._found = details, found
+        self.answer = Answer()
 
-    def __init__(self) -> None:
-        self._text = "{}"
+    def settings(self) -> Json:
+        return dict(_decode(self._settings)[0])
 
-    def update(self, fields: Json) -> None:
-        self._text = canonical_json(fields if self._text == "{}" else self.read() | fields)
+    def composite(self) -> tuple[Json, dict[str, bytes]]:
+        return _copy(self._composite), {}
 
-    def read(self) -> Json:
-        obj: Json = _decode(self._text)[0]
-        return obj
+    def resources(self) -> dict[str, tuple[Json, dict[str, bytes]]]:
+        return {
+            key: (_copy(self._observed[key]), dict(self._details.get(key, {})))
+            for key in sorted(self._observed)
+        }
 
+    def require(
+        self, key: str, api_version: str, kind: str, name: str, namespace: str | None
+    ) -> Json | None:
+        self.answer.asked[key] = Requirement(api_version, kind, name or None, namespace or None)
+        return _copy(found[0]) if (found := self._found.get(key)) else None
 
-class _Resource:
-    __slots__ = ("connection_details", "ready", "resource")
+    def desire(self, key: str, resource: Json, ready: bool) -> None:
+        self.answer.resources[key] = _copy(self.answer.resources.get(key, {}) | resource)
 
-    def __init__(self) -> None:
-        self.resource = PlainStruct()
-        self.connection_details: dict[str, bytes] = {}
-        self.ready = fnv1.READY_UNSPECIFIED
+    def finish(
+        self, status: Json, details: dict[str, bytes], ready: bool, reason: str, message: str
+    ) -> None:
+        if not all(isinstance(each, bytes) for each in details.values()):
+            raise TypeError("connection details are bytes")
+        answer = self.answer
+        answer.status, answer.connection_details, answer.ready = _copy(status), dict(details), ready
+        condition = {"type": CONDITION, "status": str(ready), "reason": reason}
+        answer.conditions.append(condition | ({"message": message} if message else {}))
 
-
-class _Items(list[_Resource]):
-    def add(self) -> _Resource:
-        self.append(_Resource())
-        return self[-1]
-
-
-class _Resources:
-    __slots__ = ("items",)
-
-    def __init__(self) -> None:
-        self.items = _Items()
-
-
-class _State:
-    __slots__ = ("composite", "resources")
-
-    def __init__(self) -> None:
-        self.composite = _Resource()
-        self.resources: dict[str, _Resource] = defaultdict(_Resource)
-
-
-class PlainRequest:
-    """The request to a pipeline's first step."""
-
-    __slots__ = ("observed", "required_resources")
-
-    def __init__(self) -> None:
-        self.observed = _State()
-        self.required_resources: dict[str, _Resources] = defaultdict(_Resources)
-
-    def forget_observed(self) -> None:
-        self.observed = _State()
+    def fail(self, message: str) -> None:
+        self.answer.fatal = message
 
 
-class PlainResponse:
-    """A response whose desired state is plain."""
-
-    __slots__ = ("conditions", "desired", "meta", "requirements", "results")
-
-    def __init__(self) -> None:
-        self.desired = _State()
-        message = fnv1.RunFunctionResponse()
-        self.meta, self.requirements = message.meta, message.requirements
-        self.conditions, self.results = message.conditions, message.results
+def _copy(obj: Json) -> Json:
+    copy: Json = _decode(canonical_json(obj))[0]
+    return copy

@@ -76,6 +76,15 @@ class Workspace:
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{self.display(path)} is not TOML: {error}; mend it") from None
 
+    def advice_on_missing(self, relative: str, otherwise: str) -> str:
+        """What to do about a source file that is not there, though it may only be hidden."""
+        if not installed_source(relative).exists():
+            return otherwise
+        return (
+            f"this workspace's folder replaces the installed one, which has it; set {LAYER_KEY} = "
+            "true at the top of bootstrap.toml to use both"
+        )
+
     def display(self, path: Path) -> str:
         """A path as the user can open it: relative to their folder when that is natural."""
         here = Path.cwd()

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 Json = dict[str, Any]
+# An object, and its connection details.
+State = tuple[Json, dict[str, bytes]]
 
 GROUP = "compose.openova.io"
 API_VERSION = f"{GROUP}/v1alpha1"
@@ -15,7 +17,7 @@ EXTERNAL_NAME = "crossplane.io/external-name"
 CONDITION = "Fulfilled"
 MOST_PROBLEMS_SHOWN = 5
 
-# The chart rewrites this line with the cluster's values.
+# The script's loader fills this with the cluster's values.
 SETTINGS_JSON = "{}"
 
 
@@ -45,12 +47,87 @@ def present(fields: Json) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+class Exchange(Protocol):
+    """One call of a script. `bp` implements it on plain data, which is quicker than protobuf.
+
+    Objects that it gives are copies, with sorted keys and whole numbers as integers.
+    """
+
+    def settings(self) -> Json: ...
+    def composite(self) -> State: ...
+    def resources(self) -> dict[str, State]: ...
+    def require(
+        self, key: str, api_version: str, kind: str, name: str, namespace: str | None
+    ) -> Json | None: ...
+    def desire(self, key: str, resource: Json, ready: bool) -> None: ...
+    def finish(
+        self, status: Json, details: dict[str, bytes], ready: bool, reason: str, message: str
+    ) -> None: ...
+    def fail(self, message: str) -> None: ...
+
+
+class Messages:
+    """The Exchange of a cluster: function-python's request and response."""
+
+    def __init__(self, req: Any, rsp: Any) -> None:
+        self.req, self.rsp = req, rsp
+
+    def settings(self) -> Json:
+        return dict(json.loads(SETTINGS_JSON))
+
+    def composite(self) -> State:
+        return state_of(self.req.observed.composite)
+
+    def resources(self) -> dict[str, State]:
+        resources = self.req.observed.resources
+        return {key: state_of(resources[key]) for key in sorted(resources)}
+
+    def require(
+        self, key: str, api_version: str, kind: str, name: str, namespace: str | None
+    ) -> Json | None:
+        response.require_resources(
+            self.rsp, key, api_version, kind, match_name=name, namespace=namespace
+        )
+        required = self.req.required_resources
+        found = required[key].items if key in required else []
+        return from_struct(found[0].resource) if found else None
+
+    def desire(self, key: str, resource: Json, ready: bool) -> None:
+        desired = self.rsp.desired.resources[key]
+        desired.resource.update(resource)
+        desired.ready = fnv1.READY_TRUE if ready else fnv1.READY_FALSE
+
+    def finish(
+        self, status: Json, details: dict[str, bytes], ready: bool, reason: str, message: str
+    ) -> None:
+        composite = self.rsp.desired.composite
+        composite.resource.update({"status": status})
+        composite.connection_details.update(details)
+        # Crossplane would call a composite Ready while a resource is still withheld.
+        composite.ready = fnv1.READY_TRUE if ready else fnv1.READY_FALSE
+        self.rsp.conditions.add(
+            type=CONDITION,
+            status=fnv1.STATUS_CONDITION_TRUE if ready else fnv1.STATUS_CONDITION_FALSE,
+            reason=reason,
+            message=message,
+            target=fnv1.TARGET_COMPOSITE_AND_CLAIM,
+        )
+
+    def fail(self, message: str) -> None:
+        response.fatal(self.rsp, message)
+
+
+def state_of(resource: fnv1.Resource) -> State:
+    """Convert one resource of a request."""
+    return from_struct(resource.resource), dict(resource.connection_details)
+
+
 class Observed:
     """An object as the cluster has it."""
 
-    def __init__(self, resource: fnv1.Resource) -> None:
-        self.body = from_struct(resource.resource)
-        self.connection_details = dict(resource.connection_details)
+    def __init__(self, resource: State | fnv1.Resource) -> None:
+        state = resource if isinstance(resource, tuple) else state_of(resource)
+        self.body, self.connection_details = state
         self.metadata: Json = self.body.get("metadata") or {}
         self.annotations: dict[str, str] = self.metadata.get("annotations") or {}
         self.spec: Json = self.body.get("spec") or {}
@@ -74,19 +151,21 @@ class Observed:
 class Composite:
     """One run of a Composition: the composite, what exists, and what it should become."""
 
-    def __init__(self, req: fnv1.RunFunctionRequest, rsp: fnv1.RunFunctionResponse) -> None:
-        self._req, self._rsp = req, rsp
+    def __init__(
+        self, req: Exchange | fnv1.RunFunctionRequest, rsp: fnv1.RunFunctionResponse | None = None
+    ) -> None:
+        self._exchange = Messages(req, rsp) if isinstance(req, fnv1.RunFunctionRequest) else req
         self._problems: list[tuple[str, str]] = []
-        self.itself = Observed(req.observed.composite)
+        self._ready: dict[str, bool] = {}
+        self.itself = Observed(self._exchange.composite())
         self.spec = self.itself.spec
         self.parameters: Json = self.spec.get("parameters") or {}
         claim = self.spec.get("claimRef") or {}
         # A composite that no claim made has no namespace.
         self.namespace: str | None = claim.get("namespace")
         self.name: str = claim.get("name") or self.itself.metadata["name"]
-        self.settings: Json = json.loads(SETTINGS_JSON)
-        resources = req.observed.resources
-        self.observed = {key: Observed(resources[key]) for key in sorted(resources)}
+        self.settings = self._exchange.settings()
+        self.observed = {key: Observed(it) for key, it in self._exchange.resources().items()}
         self.desired: dict[str, Json] = {}
         self.status: Json = {}
         self.connection_details: dict[str, bytes] = {}
@@ -94,10 +173,8 @@ class Composite:
 
     def add(self, key: str, resource: Json, *, ready: bool) -> None:
         """Ask for a resource. One that exists and is not added again is deleted."""
-        self.desired[key] = resource
-        desired = self._rsp.desired.resources[key]
-        desired.resource.update(resource)
-        desired.ready = fnv1.READY_TRUE if ready else fnv1.READY_FALSE
+        self.desired[key], self._ready[key] = resource, bool(ready)
+        self._exchange.desire(key, resource, bool(ready))
 
     def not_ready(self, reason: str, message: str) -> None:
         """Keep the composite from turning Ready, and say why on the claim."""
@@ -109,12 +186,8 @@ class Composite:
     ) -> Observed | None:
         """Read another object. Crossplane calls the script again once it has looked for it."""
         key = f"{kind}/{namespace or ''}/{name}"
-        response.require_resources(
-            self._rsp, key, api_version, kind, match_name=name, namespace=namespace
-        )
-        required = self._req.required_resources
-        found = required[key].items if key in required else []
-        return Observed(found[0]) if found else None
+        found = self._exchange.require(key, api_version, kind, name, namespace)
+        return None if found is None else Observed((found, {}))
 
     def fetch_claim(self, kind: str, name: str) -> Observed | None:
         """Read a claim of this namespace; a bare composite reads another composite instead."""
@@ -124,26 +197,20 @@ class Composite:
 
     def finish(self) -> None:
         """Write the status, the readiness and our condition."""
-        resources = self._rsp.desired.resources
-        unready = [key for key in self.desired if resources[key].ready != fnv1.READY_TRUE]
+        unready = [key for key in self.desired if not self._ready.get(key)]
         if unready and not self._problems:
             self.not_ready("Waiting", f"Waiting for {', '.join(unready)}.")
-        composite = self._rsp.desired.composite
-        composite.resource.update({"status": present(self.status)})
-        composite.connection_details.update(self.connection_details)
-        # Crossplane would call a composite Ready while a resource is still withheld.
-        composite.ready = fnv1.READY_FALSE if self._problems else fnv1.READY_TRUE
         # What needs a person comes before what only needs time.
         problems = sorted(self._problems, key=lambda problem: problem[0].startswith("Waiting"))
         messages = [message for _, message in problems[:MOST_PROBLEMS_SHOWN]]
         if len(problems) > MOST_PROBLEMS_SHOWN:
             messages.append(f"And {len(problems) - MOST_PROBLEMS_SHOWN} more.")
-        self._rsp.conditions.add(
-            type=CONDITION,
-            status=fnv1.STATUS_CONDITION_FALSE if problems else fnv1.STATUS_CONDITION_TRUE,
-            reason=problems[0][0] if problems else "Available",
-            message=" ".join(messages) or self.summary,
-            target=fnv1.TARGET_COMPOSITE_AND_CLAIM,
+        self._exchange.finish(
+            present(self.status),
+            self.connection_details,
+            not problems,
+            problems[0][0] if problems else "Available",
+            " ".join(messages) or self.summary,
         )
 
 
@@ -152,9 +219,17 @@ def run(
     rsp: fnv1.RunFunctionResponse,
     build: Callable[[Composite], None],
 ) -> None:
-    """Run a Composition's logic. A fault in it stops Crossplane before it deletes anything."""
+    """Answer function-python."""
+    answer(Messages(req, rsp), build)
+
+
+def answer(exchange: Exchange, build: Callable[[Composite], None]) -> None:
+    """Run a Composition's logic. A fault in it stops Crossplane before it deletes anything.
+
+    `bp` enters here, for a script whose `compose` does nothing but call `run`.
+    """
     try:
-        composite = Composite(req, rsp)
+        composite = Composite(exchange)
         build(composite)
         composite.finish()
     except Exception as error:  # function-python would report only UNKNOWN
@@ -162,5 +237,8 @@ def run(
         while trace and trace.tb_next:
             trace = trace.tb_next
         # The exception's own text is left out, as it may quote a secret.
-        where = f" in {trace.tb_frame.f_code.co_name}, line {trace.tb_lineno}" if trace else ""
-        response.fatal(rsp, f"The Composition's script raised {type(error).__name__}{where}.")
+        where = ""
+        if trace:
+            code = trace.tb_frame.f_code
+            where = f" in {code.co_name}, line {trace.tb_lineno} of {code.co_filename}"
+        exchange.fail(f"The Composition's script raised {type(error).__name__}{where}.")

@@ -3,7 +3,6 @@
 import dataclasses
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from bp_crossplane.blueprint.model import FAMILY_LABEL, Api
 from bp_crossplane.blueprint.offerings.definitions import Plan, Reader, Service
@@ -23,7 +22,7 @@ from bp_crossplane.blueprint.offerings.schemas import (
     path_fault,
 )
 from bp_crossplane.blueprint.offerings.shapes import Place
-from bp_crossplane.blueprint.scripts import Scripts
+from bp_crossplane.blueprint.scripts import Bundle, Scripts
 from bp_crossplane.blueprint.tables import Table
 from bp_crossplane.kube import derive_crds
 from bp_crossplane.manifests import (
@@ -38,9 +37,7 @@ from bp_crossplane.manifests import (
 from bp_crossplane.workspace import Workspace, installed_source
 
 _GROUP = "syn.tools"
-_FUNCTIONS = "platform/crossplane/functions"
 _SCRIPT = "offering"
-_PLAN_LINE = 'PLAN_JSON = "{}"\n'
 _COMPONENT = {"catalyst.openova.io/component": "crossplane"}
 _TAKEN_STATUS = (*OWN_STATUS, "conditions", "connectionDetails", "claimConditionTypes")
 _COLUMNS = [
@@ -63,15 +60,15 @@ class _Generated(Document):
 
 def load_offerings(workspace: Workspace, tables: dict[tuple[str, str], Table]) -> list[Api]:
     """Read platform/crossplane/offerings. Every fault that can be found is raised at once."""
-    files = _files(workspace.source("platform/crossplane/offerings"))
+    files = [
+        path
+        for path in workspace.files("platform/crossplane/offerings").values()
+        if path.suffix.lower() in (".yaml", ".yml", ".json")
+    ]
     if not files:
         return []
-    folder = workspace.source(_FUNCTIONS)
-    if not (folder / f"{_SCRIPT}.py").is_file():
-        folder = installed_source(_FUNCTIONS)
-    # Every plan carries the script, and Helm has 1 MiB for them all.
-    scripts = Scripts(workspace, folder, terse=True)
-    language, script = load_language(scripts), scripts.inline(_SCRIPT).replace(_PLAN_LINE, "")
+    script = offering_script(workspace)
+    language = load_language(script)
     findings: list[Finding] = []
     definitions = Reader(language, findings)
     kinds = {key: table.to_kind() for key, table in tables.items()}
@@ -90,17 +87,16 @@ def load_offerings(workspace: Workspace, tables: dict[tuple[str, str], Table]) -
     return sorted(filter(None, apis), key=lambda api: api.name)
 
 
-def _files(folder: Path) -> list[Path]:
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in (".yaml", ".yml", ".json")
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
+def offering_script(workspace: Workspace) -> Bundle:
+    """Bundle the script that runs every plan. A copied functions/ need not have it."""
+    scripts = Scripts(workspace)
+    if f"{_SCRIPT}.py" not in scripts.files:
+        scripts = Scripts(Workspace(installed_source(".")))
+    # Every plan carries the script, and Helm has 1 MiB for them all.
+    return scripts.bundle(_SCRIPT, terse=True)
 
 
-def _api(service: Service, reader: ResourceReader, script: str) -> Api | None:
+def _api(service: Service, reader: ResourceReader, script: Bundle) -> Api | None:
     findings, known = reader.findings, len(reader.findings)
     schemas = [
         checked_schema(
@@ -139,7 +135,7 @@ def _api(service: Service, reader: ResourceReader, script: str) -> Api | None:
         None,
         _document(xrd, service.place),
         compositions,
-        shared_script=script,
+        shared_text=script.sections,
         warnings=tuple(sorted(each for each in remarks if each.severity == "warning")),
     )
 
@@ -272,7 +268,7 @@ def _xrd(service: Service, schemas: list[Json], patches: list[CheckedPatch]) -> 
 
 
 def _composition(
-    service: Service, plan: Plan, type_ref: Json, resources: dict[str, Resource], script: str
+    service: Service, plan: Plan, type_ref: Json, resources: dict[str, Resource], script: Bundle
 ) -> Json:
     labels = _labels(
         service,
@@ -287,15 +283,13 @@ def _composition(
         "instanceLabels": {name: labels[name] for name in INSTANCE_LABELS if name in labels},
         "resources": {key: resource.to_json() for key, resource in resources.items()},
     }
-    # ASCII JSON never has three quotes in a row, and a raw string leaves its escapes alone.
-    literal = f'PLAN_JSON = r"""\n{json.dumps(data, sort_keys=True)}\n"""\n'
     step = {
         "step": "compose",
         "functionRef": {"name": "function-python"},
         "input": {
             "apiVersion": "python.fn.crossplane.io/v1beta1",
             "kind": "Script",
-            "script": literal + script,
+            "script": script.text(PLAN_JSON=json.dumps(data, sort_keys=True)),
         },
     }
     namespace = service.fields["baseComposition"]["writeConnectionSecretsToNamespace"]

@@ -1,11 +1,10 @@
 """The patch language. The build runs the script's own helpers, so the two cannot disagree."""
 
-import functools
 import types
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol, cast
 
-from bp_crossplane.blueprint.scripts import Scripts
+from bp_crossplane.blueprint.scripts import Bundle, load_script
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import FieldPath, Json
 
@@ -19,7 +18,7 @@ class Patch(Protocol):
 
 
 class Language(Protocol):
-    """The names that the build takes from functions/shared/patches.py and what that imports.
+    """The names that the build takes from the helpers of functions/offering.py.
 
     Its functions fail with a ValueError that says why.
     """
@@ -41,17 +40,11 @@ class Language(Protocol):
     write_path: Callable[[Any, FieldPath, Any], None]
 
 
-def load_language(scripts: Scripts) -> Language:
+def load_language(bundle: Bundle) -> Language:
     try:
-        return _execute(scripts.inline_helper("patches"))
-    except InputError:
-        raise
+        modules = load_script(bundle.text()).modules
     except Exception as error:
-        raise InputError(f"the helpers in {scripts.folder} raise {error!r}; mend them") from error
-
-
-@functools.lru_cache(maxsize=4)
-def _execute(source: str) -> Language:
-    module = types.ModuleType("patches")
-    exec(compile(source, "<patches>", "exec"), vars(module))
-    return cast(Language, module)
+        raise InputError(f"functions/offering.py or a helper raises {error!r}; mend it") from error
+    helpers = [vars(module) for name, module in modules.items() if name.startswith("shared.")]
+    names = {name: value for helper in helpers for name, value in helper.items()}
+    return cast(Language, types.SimpleNamespace(**names))

@@ -1,0 +1,209 @@
+"""Bundles a function's file with the helpers that it imports, and the loader that runs them."""
+
+import ast
+import dataclasses
+import json
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from bp_crossplane.blueprint.scripts.running import SETTINGS_LINE
+from bp_crossplane.blueprint.scripts.sources import Source, parse
+from bp_crossplane.blueprint.tables import Table
+from bp_crossplane.manifests import Finding, FindingsError, Json, nearest, read_text
+from bp_crossplane.workspace import Workspace
+
+FUNCTIONS = "platform/crossplane/functions"
+
+# All that function-python's image offers beside the standard library.
+_SDK = ("crossplane", "google")
+_CORE, _KINDS = "shared/core.py", "shared/kinds.py"
+_FOR_PROVIDER = "spec.forProvider."
+# What would end the quotes, leave a YAML block, or be rewritten by the chart or by Helm.
+_UNSAFE = re.compile(
+    r"""'(?='')|S(?=ETTINGS_JSON = "\{\}")|\#(?= include )|<(?=no value>)|[^\n -~]"""
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Bundle:
+    """One script, but for the constants that differ between the Compositions that hold it."""
+
+    # The script's text for each file, in order, by the name under which a chart may store it.
+    sections: dict[str, str]
+    constants: dict[str, str]
+    entry: str | None
+    warnings: tuple[Finding, ...]
+
+    @property
+    def helpers(self) -> dict[str, str]:
+        """The sections that other scripts may have too."""
+        return {name: text for name, text in self.sections.items() if "-main-" not in name}
+
+    def text(self, **constants: str) -> str:
+        """Return the script. A module that sets one of the constants to "{}" gets its value."""
+        given = (self.constants | constants).items()
+        return (
+            f'{SETTINGS_LINE}\nCONSTANTS = {{"SETTINGS_JSON": SETTINGS_JSON}}\n'
+            + "".join(
+                f'CONSTANTS["{name}"] = {_quoted(value + chr(10))}\n' for name, value in given
+            )
+            + f"BUNDLE_ENTRY = {self.entry!r}\nSOURCES = {{}}\n"
+            + "".join(self.sections.values())
+            + 'MODULES = load(SOURCES, CONSTANTS)\ncompose = MODULES["__script__"].compose\n'
+        )
+
+
+class Scripts:
+    """The scripts of a workspace. `tables` has the facts that they can read from shared.kinds."""
+
+    def __init__(
+        self, workspace: Workspace, tables: Mapping[tuple[str, str], Table] | None = None
+    ) -> None:
+        self._workspace, self._tables = workspace, tables or {}
+        self.files = workspace.files(FUNCTIONS)
+
+    def bundle(self, name: str, *, terse: bool = False) -> Bundle:
+        """Bundle functions/<name>.py. `terse` blanks docstrings and comments."""
+        main = f"{name}.py"
+        if main not in self.files:
+            advice = self._workspace.advice_on_missing(f"{FUNCTIONS}/{main}", "add it")
+            raise self._fault(main, 1, f"a Composition needs this script; {advice}")
+        sources: dict[str, Source] = {}
+        warnings = tuple(self._add(main, sources, ()))
+        if "compose" not in sources[main].bound:
+            raise self._fault(main, 1, "the script has no compose(req, rsp); define it")
+        sections = {
+            _stored_name(file, terse): f"SOURCES[{file!r}] = "
+            f"{_quoted(source.terse if terse else source.text)}\n"
+            for file, source in sources.items()
+        }
+        loader = parse(read_text(Path(__file__).with_name("loader.py"))).terse
+        sections["shared/-loader.py"] = re.sub(r"(?m)^\n", "", loader)
+        constants = {"FACTS_JSON": self._facts(sources)} if _KINDS in sources else {}
+        # An exchange brings its settings to shared.core, and to no other module.
+        readers = {file for file, source in sources.items() if "SETTINGS_JSON" in source.text}
+        takes_exchange = readers == {_CORE} and {"answer", "Exchange"} <= sources[_CORE].bound
+        return Bundle(
+            sections, constants, sources[main].entry if takes_exchange else None, warnings
+        )
+
+    def _add(
+        self, file: str, sources: dict[str, Source], importers: tuple[str, ...]
+    ) -> Iterator[Finding]:
+        """Add a file to `sources`, after all that it imports."""
+        if file in importers:
+            raise self._fault(file, 1, "this helper imports itself through another; untangle them")
+        if file in sources:
+            return
+        source = self._parse(file)
+        for node in source.imports:
+            for helper in self._helpers(file, node):
+                if not (helper.endswith("/__init__.py") and helper in (*importers, file)):
+                    yield from self._add(helper, sources, (*importers, file))
+        # The first release joined all files in one module, so a script may rely on a helper's name.
+        borrowed = []
+        has_star = any(alias.name == "*" for node in source.imports for alias in node.names)
+        for name in sorted(source.unbound):
+            if owner := next((it for it in sources if name in sources[it].bound), None):
+                borrowed.append(line := f"from {_module(owner)} import {name}")
+                if not has_star:
+                    message = f"{name} is used but not imported; import it, or add `{line}`"
+                    yield Finding(
+                        self._shown(file), source.line_of(name), "warning", "script", message
+                    )
+        sources[file] = parse(f"{'; '.join(borrowed)}\n{source.text}") if borrowed else source
+
+    def _helpers(self, file: str, node: ast.Import | ast.ImportFrom) -> Iterator[str]:
+        """Yield the helpers that an import runs, and refuse what the cluster cannot import."""
+        names = [alias.name for alias in node.names]
+        is_from = isinstance(node, ast.ImportFrom)
+        modules = (
+            ["." * node.level + (node.module or "")] if isinstance(node, ast.ImportFrom) else names
+        )
+        for module in modules:
+            top = module.partition(".")[0]
+            if top == "shared":
+                yield from self._files_of(file, node.lineno, module, names if is_from else [])
+            elif top == "__future__" or (top not in sys.stdlib_module_names and top not in _SDK):
+                fix = "use only the standard library, the SDK and the helpers in `shared`"
+                raise self._fault(
+                    file, node.lineno, f"function-python cannot import {module}; {fix}"
+                )
+
+    def _files_of(self, file: str, line: int, module: str, names: list[str]) -> Iterator[str]:
+        path = module.replace(".", "/")
+        own = next((it for it in (f"{path}/__init__.py", f"{path}.py") if it in self.files), None)
+        inner = {it.removeprefix(f"{path}/") for it in self.files if it.startswith(f"{path}/")}
+        if not (own or inner):
+            advice = self._workspace.advice_on_missing(f"{FUNCTIONS}/{path}.py", "add it")
+            raise self._fault(file, line, f"there is no helper {path}.py; {advice}")
+        for package in reversed(Path(path).parents):
+            yield from {f"{package}/__init__.py"} & self.files.keys() - {"./__init__.py"}
+        yield from filter(None, [own])
+        source = self._parse(own) if own else parse("")
+        submodules = {it.partition("/")[0].removesuffix(".py") for it in inner}
+        is_open = any(alias.name == "*" for node in source.imports for alias in node.names)
+        for name in names:
+            if name in submodules:
+                yield from self._files_of(file, line, f"{module}.{name}", [])
+            elif name not in (*source.bound, "*") and not is_open:
+                guess = nearest(name, source.bound | submodules)
+                fix = f"did you mean {guess}?" if guess else "import it from where it is defined"
+                raise self._fault(file, line, f"{module} has no {name}; {fix}")
+
+    def _facts(self, sources: dict[str, Source]) -> str:
+        """State the facts of each kind that the script names."""
+        named = {constant for source in sources.values() for constant in source.constants}
+        facts = {
+            f"{v} {kind}": _facts_of(it) for (v, kind), it in self._tables.items() if kind in named
+        }
+        return json.dumps(facts, sort_keys=True)
+
+    def _parse(self, file: str) -> Source:
+        try:
+            return parse(read_text(self.files[file], self._shown(file)))
+        except (SyntaxError, ValueError) as error:
+            line, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
+            raise self._fault(file, line or 1, f"{problem}; mend it") from error
+
+    def _shown(self, file: str) -> str:
+        return self._workspace.display(
+            self.files.get(file, self._workspace.root / FUNCTIONS / file)
+        )
+
+    def _fault(self, file: str, line: int, message: str) -> FindingsError:
+        return FindingsError([Finding(self._shown(file), line, "error", "script", message)])
+
+
+def _facts_of(table: Table) -> Json:
+    fields = {
+        path.removeprefix(_FOR_PROVIDER): field
+        for path, field in table.fields.items()
+        if path.startswith(_FOR_PROVIDER)
+    }
+    return {
+        "fixed": [p for p, it in fields.items() if it.change == "replacement" and it.to is None],
+        "reset_if_omitted": [p for p, it in fields.items() if getattr(it, "reset_if_omitted", 0)],
+        "sets": [p for p, it in fields.items() if getattr(it, "list_type", "") == "set"],
+    }
+
+
+def _module(file: str) -> str:
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def _stored_name(file: str, terse: bool) -> str:
+    """No module's name has a hyphen, so these names cannot clash."""
+    name = file.removeprefix("shared/").replace("/", ".") if "/" in file else f"-main-{file}"
+    return f"shared/{'-terse-' * terse}{name}"
+
+
+def _quoted(text: str) -> str:
+    """Write lines as a Python string that still reads as those lines."""
+
+    def escape(found: re.Match[str]) -> str:
+        return f"\\x{code:02x}" if (code := ord(found[0])) < 256 else f"\\U{code:08x}"
+
+    return "'''\\\n" + _UNSAFE.sub(escape, text.replace("\\", "\\\\")) + "'''"
