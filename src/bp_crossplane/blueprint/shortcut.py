@@ -5,6 +5,7 @@ Known differences from real messages: an integer above 2^53 keeps its digits, an
 
 import json
 from collections.abc import Mapping
+from typing import Any
 
 from jsonschema_rs import canonical
 
@@ -43,11 +44,11 @@ class PlainExchange:
             for key in sorted(self._observed)
         }
 
-    def require(
-        self, key: str, api_version: str, kind: str, name: str, namespace: str | None
-    ) -> Json | None:
-        self.answer.asked[key] = Requirement(api_version, kind, name or None, namespace or None)
-        return _copy(found[0]) if (found := self._found.get(key)) else None
+    def require(self, key: str, api_version: str, kind: str, **match: Any) -> list[Json]:
+        name, namespace = match.get("match_name") or None, match.get("namespace") or None
+        labels = tuple(sorted(match.get("match_labels", {}).items()))
+        self.answer.asked[key] = Requirement(api_version, kind, name, namespace, labels)
+        return [_copy(each) for each in self._found.get(key, ())]
 
     def desire(self, key: str, resource: Json, ready: bool) -> None:
         self.answer.resources[key] = _copy(self.answer.resources.get(key, {}) | resource)
@@ -61,6 +62,9 @@ class PlainExchange:
         answer.status, answer.connection_details, answer.ready = _copy(status), dict(details), ready
         condition = {"type": CONDITION, "status": str(ready), "reason": reason}
         answer.conditions.append(condition | ({"message": message} if message else {}))
+
+    def call_again_in(self, seconds: int) -> None:
+        """A simulation has no clock."""
 
     def fail(self, message: str) -> None:
         self.answer.fatal = message

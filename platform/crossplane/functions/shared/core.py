@@ -16,6 +16,10 @@ API_VERSION = f"{GROUP}/v1alpha1"
 EXTERNAL_NAME = "crossplane.io/external-name"
 CONDITION = "Fulfilled"
 MOST_PROBLEMS_SHOWN = 5
+# Crossplane does not watch what a script fetches, and otherwise calls again after a minute.
+SECONDS_WHILE_WAITING = 10
+# How the fields start that Crossplane itself keeps in a claim's or a composite's spec.
+MACHINERY = ("composition", "compositeDeletePolicy", "resourceRef", "claimRef", "writeConnection")
 
 # The script's loader fills this with the cluster's values.
 SETTINGS_JSON = "{}"
@@ -56,13 +60,12 @@ class Exchange(Protocol):
     def settings(self) -> Json: ...
     def composite(self) -> State: ...
     def resources(self) -> dict[str, State]: ...
-    def require(
-        self, key: str, api_version: str, kind: str, name: str, namespace: str | None
-    ) -> Json | None: ...
+    def require(self, key: str, api_version: str, kind: str, **match: Any) -> list[Json]: ...
     def desire(self, key: str, resource: Json, ready: bool) -> None: ...
     def finish(
         self, status: Json, details: dict[str, bytes], ready: bool, reason: str, message: str
     ) -> None: ...
+    def call_again_in(self, seconds: int) -> None: ...
     def fail(self, message: str) -> None: ...
 
 
@@ -82,15 +85,11 @@ class Messages:
         resources = self.req.observed.resources
         return {key: state_of(resources[key]) for key in sorted(resources)}
 
-    def require(
-        self, key: str, api_version: str, kind: str, name: str, namespace: str | None
-    ) -> Json | None:
-        response.require_resources(
-            self.rsp, key, api_version, kind, match_name=name, namespace=namespace
-        )
+    def require(self, key: str, api_version: str, kind: str, **match: Any) -> list[Json]:
+        response.require_resources(self.rsp, key, api_version, kind, **match)
         required = self.req.required_resources
         found = required[key].items if key in required else []
-        return from_struct(found[0].resource) if found else None
+        return [from_struct(each.resource) for each in found]
 
     def desire(self, key: str, resource: Json, ready: bool) -> None:
         desired = self.rsp.desired.resources[key]
@@ -112,6 +111,9 @@ class Messages:
             message=message,
             target=fnv1.TARGET_COMPOSITE_AND_CLAIM,
         )
+
+    def call_again_in(self, seconds: int) -> None:
+        self.rsp.meta.ttl.FromSeconds(seconds)
 
     def fail(self, message: str) -> None:
         response.fatal(self.rsp, message)
@@ -186,8 +188,14 @@ class Composite:
     ) -> Observed | None:
         """Read another object. Crossplane calls the script again once it has looked for it."""
         key = f"{kind}/{namespace or ''}/{name}"
-        found = self._exchange.require(key, api_version, kind, name, namespace)
-        return None if found is None else Observed((found, {}))
+        found = self._exchange.require(key, api_version, kind, match_name=name, namespace=namespace)
+        return Observed((found[0], {})) if found else None
+
+    def fetch_all(self, api_version: str, kind: str, labels: dict[str, str]) -> list[Observed]:
+        """Read every object of a kind that has these labels, as `fetch` reads one."""
+        key = f"{api_version}/{kind}?{json.dumps(labels, sort_keys=True)}"
+        found = self._exchange.require(key, api_version, kind, match_labels=labels)
+        return [Observed((each, {})) for each in found]
 
     def fetch_claim(self, kind: str, name: str) -> Observed | None:
         """Read a claim of this namespace; a bare composite reads another composite instead."""
@@ -205,13 +213,32 @@ class Composite:
         messages = [message for _, message in problems[:MOST_PROBLEMS_SHOWN]]
         if len(problems) > MOST_PROBLEMS_SHOWN:
             messages.append(f"And {len(problems) - MOST_PROBLEMS_SHOWN} more.")
+        if any(reason.startswith("Waiting") for reason, _ in problems):
+            self._exchange.call_again_in(SECONDS_WHILE_WAITING)
+        judged = self._judged_generation()
         self._exchange.finish(
             present(self.status),
             self.connection_details,
             not problems,
             problems[0][0] if problems else "Available",
-            " ".join(messages) or self.summary,
+            " ".join(messages) or self.summary + judged,
         )
+
+    def _judged_generation(self) -> str:
+        """Say which generation of the claim this run has seen, for the bundle's health checks.
+
+        Crossplane stamps a composite's old conditions with its claim's new generation.
+        """
+        ref = self.spec.get("claimRef")
+        if not ref or "generation" not in self.itself.metadata:
+            return ""
+        claim = self.fetch(ref["apiVersion"], ref["kind"], ref["name"], ref["namespace"])
+        ours, theirs = (
+            {name: value for name, value in spec.items() if not name.startswith(MACHINERY)}
+            for spec in (self.spec, claim.spec if claim else {})
+        )
+        generation = claim.metadata.get("generation") if claim and ours == theirs else None
+        return f" [claim generation {generation or 'unknown'}]"
 
 
 def run(
