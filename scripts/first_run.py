@@ -36,7 +36,7 @@ def run_step(command: list[str | Path], advice: str) -> None:
         check=False,
     )
     if step.returncode != 0:
-        last_lines = step.stdout.decode(errors="replace").strip().splitlines()[-8:]
+        last_lines = step.stdout.decode(errors="backslashreplace").strip().splitlines()[-8:]
         raise SetupError("\n  ".join([advice, *last_lines]))
 
 

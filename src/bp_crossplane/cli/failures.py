@@ -17,7 +17,7 @@ INTERRUPTED = 128 + signal.SIGINT
 
 
 @contextmanager
-def reported() -> Iterator[None]:
+def reporting_failures() -> Iterator[None]:
     """Ends the process if the block fails, with a traceback only under --debug."""
     output.use_utf8()
     if threading.current_thread() is threading.main_thread():

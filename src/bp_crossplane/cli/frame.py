@@ -11,7 +11,7 @@ from invoke.context import Context
 from invoke.tasks import Task
 
 from bp_crossplane.cli import commands
-from bp_crossplane.cli.failures import reported
+from bp_crossplane.cli.failures import reporting_failures
 from bp_crossplane.errors import InputError
 from bp_crossplane.workspace import clone_root
 
@@ -40,7 +40,7 @@ class Command(Task[Any]):
         return options
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        with reported():
+        with reporting_failures():
             for name in self.required:  # Invoke passes None for a flag that was left out
                 if name in kwargs and kwargs[name] is None:
                     raise InputError(f"{self.name} needs --{name}".replace("_", "-"))

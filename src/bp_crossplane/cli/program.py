@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from invoke.config import Config
 
 from bp_crossplane.cli import completion, output
-from bp_crossplane.cli.failures import reported
+from bp_crossplane.cli.failures import reporting_failures
 from bp_crossplane.cli.frame import Command, Context, collect_tasks
 from bp_crossplane.cli.options import choice, suggest
 from bp_crossplane.cli.parsing import DEBUG_HELP, TaskParser
@@ -33,7 +33,7 @@ exit codes:
 
 
 def main() -> None:
-    with reported():
+    with reporting_failures():
         _dispatch(sys.argv[1:], dict(collect_tasks().tasks))
 
 

@@ -16,19 +16,21 @@ def activate(node: Node, value: Any, old: Any, *, has_nul: bool) -> cel.Activati
     if old is None:
         data = _view(node, value) if has_nul or node.is_retyped_in_cel else value
         return environment().Activation({"self": data, "previous": {}})
-    before = _view(node, aligned(node, old, value))
+    before = _view(node, reordered_like(node, old, value))
     return environment().Activation(
         {"self": _view(node, value), "oldSelf": before, "previous": {"value": before}}
     )
 
 
-def aligned(node: Node | None, old: Any, new: Any, kinds: tuple[str, ...] = ("set", "map")) -> Any:
+def reordered_like(
+    node: Node | None, old: Any, new: Any, kinds: tuple[str, ...] = ("set", "map")
+) -> Any:
     """The old value with its unordered lists in the new value's order, where they hold the same.
 
     Kubernetes ignores the order of such lists when it compares them, and the runtime does not.
     """
     if node and isinstance(old, dict) and isinstance(new, dict):
-        return {key: aligned(node.field(key), old[key], new.get(key), kinds) for key in old}
+        return {key: reordered_like(node.field(key), old[key], new.get(key), kinds) for key in old}
     if not (node and isinstance(old, list) and isinstance(new, list) and len(old) == len(new)):
         return old
     if node.list_type in kinds:
@@ -36,7 +38,7 @@ def aligned(node: Node | None, old: Any, new: Any, kinds: tuple[str, ...] = ("se
         order = [node.identity(item) for item in new]
         if sorted(order) == sorted(by_identity):
             old = [by_identity[identity] for identity in order]
-    return [aligned(node.items, *pair, kinds) for pair in zip(old, new, strict=True)]
+    return [reordered_like(node.items, *pair, kinds) for pair in zip(old, new, strict=True)]
 
 
 def _view(node: Node | None, value: Any) -> Any:

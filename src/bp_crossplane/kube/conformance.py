@@ -13,7 +13,7 @@ from bp_crossplane import tools
 from bp_crossplane.errors import ToolError
 from bp_crossplane.kube.kinds import Kind, Kinds
 from bp_crossplane.kube.shapes import Shape, shape_of
-from bp_crossplane.kube.violations import Violation, name_of
+from bp_crossplane.kube.violations import Violation, field_name
 from bp_crossplane.manifests import FieldPath, Json, dump
 
 _SCHEMA_LOCATION = "schemas/{{.Group}}_{{.ResourceKind}}_{{.ResourceAPIVersion}}.json"
@@ -115,7 +115,9 @@ def _explain(kind: Kind, obj: Json, places: list[FieldPath]) -> list[Violation]:
     """The engines' own messages quote values and give no fix, so admission words the refusal."""
     fix = "remove it if it is empty, or else correct its value"
     return kind.check_schema(obj) or [
-        Violation(path, "schema", f"{name_of(path)} does not fit the schema of {kind.kind}; {fix}")
+        Violation(
+            path, "schema", f"{field_name(path)} does not fit the schema of {kind.kind}; {fix}"
+        )
         for path in sorted(set(places), key=str)
     ]
 

@@ -10,7 +10,7 @@ from typing import Any
 from bp_crossplane.kube.cel_library import CelError, search
 from bp_crossplane.kube.formats import FORMATS
 from bp_crossplane.kube.schema import Node
-from bp_crossplane.kube.violations import TYPE_NAMES, Violation, name_of, shown, subject
+from bp_crossplane.kube.violations import TYPE_NAMES, Violation, field_name, shown, subject
 from bp_crossplane.manifests import FieldPath, Json, nearest
 
 _SIZES: dict[type, tuple[str, str, str]] = {
@@ -42,14 +42,14 @@ def wrong_type(node: Node, value: Any, path: FieldPath) -> Violation:
         fix = "write it as a list item, after a dash"
     else:
         fix = f"write {wanted}"
-    name = f"{name_of(path)} ({text})" if text and value is not None else name_of(path)
+    name = f"{field_name(path)} ({text})" if text and value is not None else field_name(path)
     return Violation(path, "schema", f"{name} is {found}, not {wanted}; {fix}")
 
 
 def missing(node: Node, name: str, path: FieldPath) -> Violation:
     field = node.properties.get(name)
     about = _description(field.schema).partition(". ")[0] if field else ""
-    message = f"{name_of((*path, name))} is required; add it{about and f' ({about})'}"
+    message = f"{field_name((*path, name))} is required; add it{about and f' ({about})'}"
     return Violation((*path, name), "required", message)
 
 
@@ -76,7 +76,7 @@ def duplicates(node: Node, items: list[Any], path: FieldPath) -> Iterator[Violat
     for index, item in enumerate(items):
         if (earlier := first.setdefault(node.identity(item), index)) != index:
             what = f"the {' and '.join(node.map_keys)} of " if node.list_type == "map" else ""
-            here, there = subject((*path, index), item), name_of((path[-1], earlier))
+            here, there = subject((*path, index), item), field_name((path[-1], earlier))
             yield Violation(
                 (*path, index), "duplicate", f"{here} repeats {what}{there}; remove one"
             )

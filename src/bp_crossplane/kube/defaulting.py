@@ -3,7 +3,7 @@
 from typing import Any
 
 from bp_crossplane.kube.schema import PRESERVE, Node
-from bp_crossplane.kube.violations import Violation, name_of, suggestion
+from bp_crossplane.kube.violations import Violation, field_name, suggestion
 from bp_crossplane.manifests import FieldPath, Json, nearest
 
 _ANYTHING = Node({PRESERVE: True, "nullable": True})
@@ -56,10 +56,10 @@ class Defaulting:
         name, unused = str(path[-1]), [key for key in node.properties if key not in parent]
         homes = [key for key, child in node.properties.items() if name in child.properties]
         if homes:
-            fix = f"move it under {name_of((*path[:-1], homes[0]))}"
+            fix = f"move it under {field_name((*path[:-1], homes[0]))}"
         else:
             fix = suggestion(name, unused)
             if meant := nearest(name, unused):
                 self.misspelt.add((*path[:-1], meant))
-        message = f"{name_of(path)} is not a known field; {fix}"
+        message = f"{field_name(path)} is not a known field; {fix}"
         self.violations.append(Violation(path, "unknown-field", message))

@@ -61,7 +61,7 @@ def _is_date_time(text: str) -> bool:
     return _is_date(date) and bool(_TIME.fullmatch(time))
 
 
-def _lenient(text: str) -> str:
+def _without_leading_zeros(text: str) -> str:
     """The formats ipv4 and cidr, unlike CEL, still take leading zeros."""
     return _unmapped(re.sub(r"(?<![0-9a-fA-F])0+(?=[0-9a-fA-F])", "", text))
 
@@ -101,9 +101,12 @@ FORMATS: dict[str, tuple[Callable[[str], bool], str]] = {
     "datetime": (_is_date_time, "a time such as 2030-01-31T12:00:00Z"),
     "duration": (parses(parse_duration), "a duration such as 1h30m"),
     "byte": (_matches(f"({_BASE64}{{4}})*{_BASE64}{{2}}(==|{_BASE64}=|{_BASE64}{{2}})"), "base64"),
-    "ipv4": (lambda text: "." in text and _is_ip(_lenient(text)), "an IPv4 address"),
+    "ipv4": (lambda text: "." in text and _is_ip(_without_leading_zeros(text)), "an IPv4 address"),
     "ipv6": (lambda text: ":" in text and _is_ip(_unmapped(text)), "an IPv6 address"),
-    "cidr": (lambda text: parses(parse_cidr)(_lenient(text)), "a range such as 10.0.0.0/16"),
+    "cidr": (
+        lambda text: parses(parse_cidr)(_without_leading_zeros(text)),
+        "a range such as 10.0.0.0/16",
+    ),
     "mac": (_matches(_MAC), "a MAC address"),
     "hostname": (_is_hostname, "a host name"),
     "uri": (parses(parse_url), "an absolute URL"),

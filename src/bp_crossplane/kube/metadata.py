@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bp_crossplane.kube.formats import is_dns_label, is_subdomain
-from bp_crossplane.kube.violations import Violation, name_of, subject
+from bp_crossplane.kube.violations import Violation, field_name, subject
 from bp_crossplane.manifests import FieldPath, Json
 
 _WORD = re.compile(r"[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
@@ -27,10 +27,11 @@ def check_metadata(resource: Json, path: FieldPath = ()) -> Iterator[Violation]:
         yield Violation((*where, "name"), "metadata", "metadata.name is required; add it")
     for field, value, form in _malformed(resource, metadata, is_embedded=bool(path)):
         at = (*where, *field)
-        what = f"the key of {name_of(at)}" if value is None else subject(at, value)
+        what = f"the key of {field_name(at)}" if value is None else subject(at, value)
         yield Violation(at, "metadata", f"{what} is not valid; use {form}")
     annotations = _entries(metadata, "annotations")
-    size = sum(len(f"{key}{text}".encode(errors="replace")) for key, text in annotations.items())
+    joined = "".join(f"{key}{text}" for key, text in annotations.items())
+    size = len(joined.encode(errors="surrogatepass"))
     if size > _MAX_ANNOTATION_BYTES:
         message = f"the annotations have {size:,} bytes; they may have {_MAX_ANNOTATION_BYTES:,}"
         yield Violation((*where, "annotations"), "metadata", message)

@@ -4,10 +4,10 @@ from typing import Any
 
 from bp_crossplane.kube import constraints
 from bp_crossplane.kube.cel_library import CelError
-from bp_crossplane.kube.cel_values import activate, aligned
+from bp_crossplane.kube.cel_values import activate, reordered_like
 from bp_crossplane.kube.metadata import check_metadata
 from bp_crossplane.kube.schema import Node
-from bp_crossplane.kube.violations import Violation, name_of, subject
+from bp_crossplane.kube.violations import Violation, field_name, subject
 from bp_crossplane.manifests import FieldPath, Json
 
 _MAX_REMEMBERED = 4096
@@ -126,7 +126,7 @@ class Validation:
             except CelError as error:
                 problem, found = f"{rule.message(activation)} (cannot be checked: {error})", broken
             where = (*path, *rule.field_path)
-            about = name_of(where) if rule.field_path else subject(path, value)
+            about = field_name(where) if rule.field_path else subject(path, value)
             found.append(Violation(where, "cel", f"{about}: {problem}" if where else problem))
         # A rule that breaks on a value which is refused anyway has nothing to add.
         self.violations += failed or ([] if is_refused else broken)
@@ -146,7 +146,7 @@ def _unmet(keyword: str, branches: list[Node], results: list[list[Violation]]) -
 
 
 def _is_unchanged(node: Node, value: Any, old: Any) -> bool:
-    return _same(node, value, aligned(node, old, value, ("map",)))
+    return _same(node, value, reordered_like(node, old, value, ("map",)))
 
 
 def _same(node: Node | None, value: Any, old: Any, *, is_correlated: bool = True) -> bool:

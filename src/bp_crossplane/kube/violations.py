@@ -34,7 +34,7 @@ class Violation:
     message: str
 
 
-def name_of(path: FieldPath) -> str:
+def field_name(path: FieldPath) -> str:
     return format_path(path) or "the object"
 
 
@@ -50,7 +50,7 @@ def shown(path: FieldPath, value: Any) -> str | None:
 def subject(path: FieldPath, value: Any) -> str:
     """The start of a sentence about a field: `spec.size (5)`."""
     text = shown(path, value)
-    return f"{name_of(path)} ({text})" if text else name_of(path)
+    return f"{field_name(path)} ({text})" if text else field_name(path)
 
 
 def suggestion(name: str, choices: Iterable[str]) -> str:

@@ -64,9 +64,11 @@ def resolve_tagged(text: str, tag: str) -> Scalar:
     name = tag.removeprefix(_TAG)
     if tag == f"{_TAG}binary":
         try:
-            return base64.b64decode(text.replace("\n", ""), validate=True).decode(errors="replace")
+            content = base64.b64decode(text.replace("\n", ""), validate=True)
         except ValueError as error:
             raise ScalarError("this !!binary value is not base64; remove the tag") from error
+        # What a cluster gets: Go's JSON has U+FFFD for each byte that is not UTF-8.
+        return re.sub("[\udc80-\udcff]", "\ufffd", content.decode(errors="surrogateescape"))
     if tag not in _TAGGED_TYPES:
         return text
     value = resolve(text)

@@ -11,7 +11,7 @@ from bp_crossplane.tools.pins import GoPackage, Program
 from bp_crossplane.tools.process import execute
 from bp_crossplane.workspace import cache_dir, write_file
 
-_VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?")
+_VERSION = re.compile(rb"\d+\.\d+(?:\.\d+)?")
 
 
 def fits(program: Program, version: str | None) -> bool:
@@ -36,9 +36,9 @@ def version_of(program: Program, path: Path) -> str | None:
 
     identity = repr((program.name, str(real), status.st_size, status.st_ctime_ns))
     memo = cache_dir() / "versions" / hashlib.sha256(identity.encode()).hexdigest()[:32]
-    with suppress(OSError, ValueError):
-        if remembered := _VERSION.fullmatch(memo.read_text(encoding="ascii")):
-            return remembered[0]
+    with suppress(OSError):
+        if remembered := _VERSION.fullmatch(memo.read_bytes()):
+            return remembered[0].decode()
     version = _ask(program, path)
     if version:
         with suppress(OSError):  # a read-only cache only makes bp slower
@@ -55,8 +55,8 @@ def _ask(program: Program, path: Path) -> str | None:
         answer = execute([path, *program.version_args], timeout=30)
     except ToolError:
         return None
-    match = _VERSION.search(answer.stdout_bytes.decode("latin-1"))
-    return match[0] if match else None
+    match = _VERSION.search(answer.stdout_bytes)
+    return match[0].decode() if match else None
 
 
 def _built_version(package: GoPackage, path: Path) -> str | None:
@@ -68,10 +68,10 @@ def _built_version(package: GoPackage, path: Path) -> str | None:
             if start < 0:
                 return None
             start += len(marker)
-            match = _VERSION.match(binary[start : start + 32].decode("latin-1"))
+            match = _VERSION.match(binary[start : start + 32])
     except (OSError, ValueError):
         return None
-    return match[0] if match else None
+    return match[0].decode() if match else None
 
 
 def _major_minor(version: str) -> tuple[int, ...]:
