@@ -11,7 +11,7 @@ from bp_crossplane.fleet import CLAIMS_NAMESPACE, Fleet, Sovereign
 from bp_crossplane.fleet.kustomize import survey
 from bp_crossplane.fleet.objects import field, group_of, name_of, text_at
 from bp_crossplane.fleet.sources import MANIFEST_SUFFIXES
-from bp_crossplane.manifests import MAX_FILE_BYTES, Document, FindingsError, Json, with_changes
+from bp_crossplane.manifests import Document, FindingsError, Json, with_changes
 
 CLAIMS_FILE = "adoption-claims.yaml"
 
@@ -96,12 +96,13 @@ def _hetzner_claims(fleet: Fleet, sovereign: Sovereign) -> Iterator[tuple[str, D
     listed = survey(sources, sovereign.infrastructure_folder).files
     others = {path for path in sources.below(sovereign.folder) if path.endswith(MANIFEST_SUFFIXES)}
     for path in [*sorted(listed), *sorted(others - listed)]:
-        content = sources.head(path, MAX_FILE_BYTES).replace(b"\0", b"")
-        if b"Hetzner" not in content:
+        text = sources.text(path)
+        if (text and "Hetzner" not in text) or not sources.is_file(path):
             continue
         file = sources.read(path)
         # Whatever it claims could be claimed twice.
-        if file.findings and (b"external-name" in content or path.endswith(CLAIMS_FILE)):
+        may_claim = EXTERNAL_NAME in text if text else path in listed
+        if file.findings and (may_claim or path.endswith(CLAIMS_FILE)):
             raise FindingsError(file.findings)
         for document in file.documents:
             data = document.data
