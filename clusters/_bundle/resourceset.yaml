@@ -6,13 +6,20 @@ metadata:
   name: bp-crossplane
   namespace: flux-system
   annotations:
-    compose.openova.io/bundle-revision: "1"
+    compose.openova.io/bundle-revision: "2"
 spec:
   # By name, so that a missing provider stalls. A selector that matched nothing would prune.
   inputsFrom:
     - apiVersion: fluxcd.controlplane.io/v1
       kind: ResourceSetInputProvider
       name: sovereign
+  # A provider that was just created has exported no inputs yet, which would prune too.
+  dependsOn:
+    - apiVersion: fluxcd.controlplane.io/v1
+      kind: ResourceSetInputProvider
+      name: sovereign
+      namespace: flux-system
+      ready: true
   wait: true
   steps:
     - name: crossplane
@@ -33,7 +40,19 @@ spec:
           namespace: flux-system
         spec:
           interval: 12h
-          url: https://charts.crossplane.io/stable
+          << get inputs "crossplaneRepository" | default (dict "url" "https://charts.crossplane.io/stable") | toYaml | trimSuffix "\n" | trimPrefix "{}" | nindent 2 >>
+        ---
+        apiVersion: v1
+        kind: ConfigMap
+        metadata:
+          name: crossplane-values
+          namespace: flux-system
+        data:
+          # The packages outlive an uninstall, so the CA that signed their certificates must too.
+          values.yaml: |
+            secrets:
+              customAnnotations:
+                helm.sh/resource-policy: keep
         ---
         apiVersion: helm.toolkit.fluxcd.io/v2
         kind: HelmRelease
@@ -43,6 +62,8 @@ spec:
         spec:
           interval: 30m
           timeout: 10m
+          # Under multi-tenant lockdown, an object that names no account has no rights.
+          serviceAccountName: helm-controller
           releaseName: crossplane
           targetNamespace: crossplane-system
           storageNamespace: crossplane-system
@@ -56,6 +77,9 @@ spec:
             strategy: {name: RetryOnFailure, retryInterval: 1m}
           upgrade:
             strategy: {name: RetryOnFailure, retryInterval: 1m}
+          # Role aggregation can put back one of its ClusterRoles, which Helm would wait for.
+          uninstall: {disableWait: true}
+          valuesFrom: [{kind: ConfigMap, name: crossplane-values}]
           values: << inputs.crossplaneValues | toJson >>
 
     - name: apis
@@ -82,6 +106,7 @@ spec:
             mediaType: application/vnd.cncf.helm.chart.content.v1.tar+gzip
             operation: copy
           serviceAccountName: bp-crossplane-registry
+          << get inputs "registryTLS" | default dict | toYaml | trimSuffix "\n" | trimPrefix "{}" | nindent 2 >>
           verify:
             provider: cosign
             << inputs.signer | toYaml | trimSuffix "\n" | trimPrefix "{}" | nindent 4 >>
@@ -94,6 +119,7 @@ spec:
         spec:
           interval: 30m
           timeout: 10m
+          serviceAccountName: helm-controller
           releaseName: bp-crossplane-apis
           targetNamespace: crossplane-system
           storageNamespace: crossplane-system
@@ -138,6 +164,7 @@ spec:
         spec:
           interval: 30m
           timeout: 5m
+          serviceAccountName: helm-controller
           releaseName: bp-crossplane-configs
           targetNamespace: crossplane-system
           storageNamespace: crossplane-system
@@ -166,6 +193,7 @@ spec:
           interval: 10m
           retryInterval: 1m
           timeout: 10m
+          serviceAccountName: kustomize-controller
           sourceRef: << inputs.source | toJson >>
           path: << inputs.path | quote >>
           decryption: << inputs.decryption | toJson >>
@@ -185,22 +213,26 @@ spec:
           wait: true
           # Flux would otherwise pass a claim that has no status yet, or an outdated one.
           healthCheckExprs:
-            - apiVersion: &ours compose.openova.io/v1alpha1
-              kind: HetznerNetwork
-              current: &fulfilled >-
-                ['Synced', 'Ready', 'Fulfilled'].all(t, status.conditions.exists(c,
-                c.type == t && c.status == 'True'
-                && (!has(c.observedGeneration) || c.observedGeneration == metadata.generation)))
-            - {apiVersion: *ours, kind: HetznerFirewall, current: *fulfilled}
-            - {apiVersion: *ours, kind: HetznerSSHKey, current: *fulfilled}
-            - {apiVersion: *ours, kind: HetznerServer, current: *fulfilled}
-            - {apiVersion: *ours, kind: HetznerVolume, current: *fulfilled}
-            - {apiVersion: *ours, kind: HetznerLoadBalancer, current: *fulfilled}
-            - {apiVersion: *ours, kind: DynadotPoolAllocation, current: *fulfilled}
-            - {apiVersion: *ours, kind: BusbarVirtualKey, current: *fulfilled}
-            - {apiVersion: *ours, kind: BusbarGroup, current: *fulfilled}
-            - {apiVersion: *ours, kind: BusbarHook, current: *fulfilled}
-            - {apiVersion: *ours, kind: BusbarConfig, current: *fulfilled}
-            - {apiVersion: *ours, kind: LocalHostEnvironment, current: *fulfilled}
-            - {apiVersion: syn.tools/v1, kind: CompositeValkeyInstance, current: *fulfilled}
+            # Written by `bp init --update`: one for each API of the blueprint.
+            - apiVersion: compose.openova.io/v1alpha1
+              kind: BusbarConfig
+              current: &ready >-
+                ['Synced', 'Ready'].all(t, status.conditions.exists(c, c.type == t))
+                && status.conditions.filter(c, c.type in ['Synced', 'Ready', 'Fulfilled']).all(c,
+                c.status == 'True'
+                && (!has(c.observedGeneration) || c.observedGeneration == metadata.generation)
+                && (!has(c.message) || !c.message.contains('[claim generation ')
+                || c.message.endsWith('[claim generation ' + string(metadata.generation) + ']')))
+            - {apiVersion: compose.openova.io/v1alpha1, kind: BusbarGroup, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: BusbarHook, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: BusbarVirtualKey, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: DynadotPoolAllocation, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerFirewall, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerLoadBalancer, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerNetwork, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerSSHKey, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerServer, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerVolume, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: LocalHostEnvironment, current: *ready}
+            - {apiVersion: syn.tools/v1, kind: CompositeValkeyInstance, current: *ready}
             << inputs.healthChecks | toYaml | trimSuffix "\n" | trimPrefix "[]" | nindent 4 >>

@@ -17,3 +17,13 @@ spec:
     path: clusters/south.example.net
     # A private repository needs a Secret of this name in flux-system.
     # pullSecret: flux-system
+  kustomize:
+    patches:
+      # Otherwise a fix waits for the health check of the commit that it mends.
+      - target:
+          kind: Deployment
+          name: (kustomize-controller|helm-controller)
+        patch: |
+          - op: add
+            path: /spec/template/spec/containers/0/args/-
+            value: --feature-gates=CancelHealthCheckOnNewRevision=true

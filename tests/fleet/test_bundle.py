@@ -3,23 +3,24 @@
 import subprocess
 
 import pytest
-from cel_expr_python import cel
 
 from bp_crossplane.blueprint import template_chart
 from bp_crossplane.fleet import Fleet
+from bp_crossplane.fleet.health_checks import CLAIM_IS_READY
 from bp_crossplane.kube import derive_crds, load_crds
 from bp_crossplane.manifests import dump, parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
 from support.apiserver import ApiServer
 from support.blueprint import own_blueprint
-from support.fleet import NORTH
+from support.fleet import NORTH, is_healthy
 from support.programs import need
 
 FLEET = Fleet(Workspace(REPO))
 SOVEREIGN = FLEET.load(NORTH)
 OBJECTS = [each.data for step in SOVEREIGN.steps.values() for each in step]
 CHECKS = [check for obj in OBJECTS for check in obj.get("spec", {}).get("healthCheckExprs", [])]
+DISTINCT_CHECKS = list({check["current"]: check for check in CHECKS}.values())
 PACKAGE = ["Installed", "Healthy"]
 NEEDED = {
     "Provider": PACKAGE,
@@ -29,19 +30,16 @@ NEEDED = {
 
 
 def is_current(expression, conditions, spec=None):
-    """Evaluate as Flux does. An error keeps it waiting, as false does."""
     obj = {"metadata": {"generation": 7}, "spec": {"claimNames": {}} if spec is None else spec}
-    if conditions is not None:
-        obj["status"] = {"conditions": conditions}
-    variables = dict.fromkeys(("metadata", "spec", "status"), cel.Type.DYN)
-    return cel.NewEnv(variables=variables).compile(expression).eval(data=obj).value() is True
+    status = {} if conditions is None else {"status": {"conditions": conditions}}
+    return is_healthy(obj | status, expression)
 
 
 def condition(name, status="True", generation=7):
     return {"type": name, "status": status, "observedGeneration": generation}
 
 
-@pytest.mark.parametrize("check", CHECKS, ids=lambda check: check["kind"])
+@pytest.mark.parametrize("check", DISTINCT_CHECKS, ids=lambda check: check["kind"])
 def test_a_health_check_is_false_for_an_absent_false_or_stale_condition(check):
     names, expression = (
         NEEDED.get(check["kind"], ["Synced", "Ready", "Fulfilled"]),
@@ -52,13 +50,22 @@ def test_a_health_check_is_false_for_an_absent_false_or_stale_condition(check):
     assert not is_current(expression, None) and not is_current(expression, [])
     for name in names:
         others = [condition(other) for other in names if other != name]
-        assert not is_current(expression, others)
+        # A Composition of a user's own need not report Fulfilled.
+        assert is_current(expression, others) == (name == "Fulfilled")
         for faulty in (
             condition(name, "False"),
             condition(name, "Unknown"),
             condition(name, generation=6),
         ):
             assert not is_current(expression, [*others, faulty])
+
+
+@pytest.mark.parametrize(
+    ("judged", "passes"), [("7", True), ("6", False), ("17", False), ("unknown", False)]
+)
+def test_an_old_verdict_with_the_claims_new_generation_on_it_does_not_pass(judged, passes):
+    verdict = condition("Fulfilled") | {"message": f"All exists. [claim generation {judged}]"}
+    assert is_current(CLAIM_IS_READY, [condition("Synced"), condition("Ready"), verdict]) == passes
 
 
 def test_an_xrd_without_claims_need_not_be_offered():
@@ -70,7 +77,7 @@ def test_an_xrd_without_claims_need_not_be_offered():
 def test_every_kind_of_claim_and_offering_has_a_health_check():
     ours = {(api.group, api.claim_kind or api.composite_kind) for api in own_blueprint().apis}
     checked = {(each["apiVersion"].partition("/")[0], each["kind"]) for each in CHECKS}
-    assert {each for each in checked if each[1] not in NEEDED} == ours
+    assert {each for each in checked if each[1] not in NEEDED} == ours, "run ./bp init --update"
 
 
 def test_crossplane_is_the_pinned_one():
@@ -97,6 +104,19 @@ def test_no_removal_or_retry_deletes_a_claim():
     assert len(releases) == 3
     for action in (spec[name] for spec in releases for name in ("install", "upgrade")):
         assert action["strategy"]["name"] == "RetryOnFailure" and "remediation" not in action
+
+
+def test_the_bundle_waits_until_its_inputs_are_exported():
+    spec = SOVEREIGN.bundle.data["spec"]
+    [provider] = spec["inputsFrom"]
+    assert spec["dependsOn"] == [provider | {"namespace": "flux-system", "ready": True}]
+
+
+def test_crossplanes_root_ca_outlives_an_uninstall():
+    [source] = SOVEREIGN.rendered("HelmRelease", "crossplane").data["spec"]["valuesFrom"]
+    text = SOVEREIGN.rendered(source["kind"], source["name"]).data["data"]["values.yaml"]
+    keep = {"helm.sh/resource-policy": "keep"}
+    assert parse_documents(text, "values")[0].data == {"secrets": {"customAnnotations": keep}}
 
 
 def test_flux_marks_every_namespace_among_the_claims_never_to_be_pruned(north):

@@ -61,6 +61,8 @@ def ours(bundle, provider):
         {"healthChecks": [{"apiVersion": "a/v1", "kind": "A", "current": it} for it in AWKWARD]},
         {"values": {"numbers": [4123456789, 0.5, 2**53 - 1], "texts": AWKWARD, "z": "last\n\n"}},
         {"crossplaneValues": {"texts": AWKWARD, "id": 4123456789}, "path": "".join(AWKWARD)},
+        {"registryTLS": {"certSecretRef": {"name": "no"}}, "crossplaneRepository": {"url": "1.10"}},
+        {"registryTLS": {}, "crossplaneRepository": {}},
         {"name": "1.10", "version": ">=1.2 <2 || 3.x", "registry": 'a"b\\'},
     ],
     ids=lambda changes: "-".join(changes) or "as-it-is",

@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from cel_expr_python import cel
 
 from bp_crossplane.blueprint import load_blueprint
 from bp_crossplane.fleet import Fleet, add_cluster, init_fleet, list_resource
+from bp_crossplane.fleet.health_checks import CLAIM_IS_READY
 from bp_crossplane.manifests import dump_all
 from bp_crossplane.workspace import Workspace, write_files
 from support.cli import bp
@@ -45,7 +47,10 @@ class FleetFolder:
         path.write_text(path.read_text().replace(old, new, 1))
 
     def load(self, name=NORTH):
-        return Fleet(self.workspace, prefix="").load(name)
+        return self.fleet().load(name)
+
+    def fleet(self):
+        return Fleet(self.workspace, prefix="")
 
     def blueprint(self):
         return load_blueprint(self.workspace)
@@ -60,6 +65,13 @@ def report_of(result):
     report = json.loads(result.stdout)
     assert result.returncode == (0 if report["valid"] else 1), result.stderr
     return report
+
+
+def is_healthy(obj, expression=CLAIM_IS_READY):
+    """Evaluate a health check as Flux does. An error keeps it waiting, as false does."""
+    variables = dict.fromkeys(("metadata", "spec", "status"), cel.Type.DYN)
+    data = {key: obj[key] for key in variables if key in obj}
+    return cel.NewEnv(variables=variables).compile(expression).eval(data=data).value() is True
 
 
 def places(findings):

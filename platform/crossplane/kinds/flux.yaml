@@ -59,6 +59,7 @@ fields:
   spec.interval: string
   spec.type: {type: string, enum: [default, oci]}
   spec.secretRef.name: {type: string, required: true}
+  spec.certSecretRef.name: {type: string, required: true}
 ---
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: OCIRepository
@@ -83,6 +84,7 @@ scope: Namespaced
 fields:
   spec.interval: {type: string, required: true}
   spec.timeout: string
+  spec.serviceAccountName: string
   spec.releaseName: string
   spec.targetNamespace: string
   spec.storageNamespace: string
@@ -98,10 +100,13 @@ fields:
   spec.install.strategy.retryInterval: string
   spec.upgrade.strategy.name: {type: string, required: true}
   spec.upgrade.strategy.retryInterval: string
+  spec.uninstall.disableWait: boolean
   spec.driftDetection.mode: {type: string, enum: [enabled, warn, disabled]}
   spec.healthCheckExprs[].apiVersion: {type: string, required: true}
   spec.healthCheckExprs[].kind: {type: string, required: true}
   spec.healthCheckExprs[].current: {type: string, required: true}
+  spec.valuesFrom[].kind: {type: string, required: true, enum: [Secret, ConfigMap]}
+  spec.valuesFrom[].name: {type: string, required: true}
   spec.values: any
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
@@ -111,6 +116,7 @@ fields:
   spec.interval: {type: string, required: true}
   spec.retryInterval: string
   spec.timeout: string
+  spec.serviceAccountName: string
   spec.sourceRef: {type: object, required: true}
   spec.sourceRef.kind: {type: string, required: true}
   spec.sourceRef.name: {type: string, required: true}

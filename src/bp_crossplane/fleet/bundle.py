@@ -1,5 +1,6 @@
 """The bundle: the one ResourceSet that all sovereigns share."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from bp_crossplane.manifests import (
     FindingsError,
     Json,
     is_a,
+    leaves,
     name_of,
     read_documents,
     read_text,
@@ -22,6 +24,11 @@ from bp_crossplane.workspace import Workspace, installed_source
 
 BUNDLE = "clusters/_bundle"
 BUNDLE_NAME = "bp-crossplane"
+GENERATED_CHECKS = re.compile(
+    r"^(?P<marker>(?P<indent> +)# Written by `bp init --update`.*\n)"
+    r"(?P<checks>(?:(?P=indent)[- ].*\n)*)",
+    re.MULTILINE,
+)
 
 _FILE = "resourceset.yaml"
 _REVISION = ("metadata", "annotations", "compose.openova.io/bundle-revision")
@@ -56,7 +63,7 @@ def bundle_age(workspace: Workspace) -> Iterator[Finding]:
     folder = workspace.root / BUNDLE
     own = _read(folder, workspace.display(folder / _FILE))
     installed = _read(installed_source(BUNDLE))
-    if own is None or installed is None or own.data == installed.data:
+    if own is None or installed is None or _ungenerated(own.data) == _ungenerated(installed.data):
         return
     gap = _revision(own) - _revision(installed)
     message = "this bundle differs from the one that this bp ships; `bp init --update` replaces it"
@@ -64,8 +71,12 @@ def bundle_age(workspace: Workspace) -> Iterator[Finding]:
         message = "this bundle is older than the one that this bp ships; run `bp init --update`"
     elif gap > 0:
         message = "this bundle is newer than the one that this bp ships; upgrade bp"
-    path: FieldPath = _REVISION
-    yield own.finding(path, "bundle-outdated", message, "warning")
+    yield own.finding(_REVISION, "bundle-outdated", message, "warning")
+
+
+def _ungenerated(bundle: Json) -> dict[FieldPath, str]:
+    """All but the health checks, which depend on the workspace's APIs."""
+    return {path: GENERATED_CHECKS.sub("", str(value)) for path, value in leaves(bundle)}
 
 
 def _read(folder: Path, display: str | None = None) -> Document | None:

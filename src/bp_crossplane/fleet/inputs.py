@@ -34,9 +34,16 @@ _INPUTS = _ANY | _mapping(
         f"self.matches(r'{REGISTRY}')",
         f"is not a registry; write {REGISTRY_FORM}",
     ),
+    registryTLS=_mapping(certSecretRef=_NAMED),
     pullSecrets={"type": "array", "items": _NAMED},
     signer=_mapping(
-        matchOIDCIdentity={"type": "array", "minItems": 1, "items": _IDENTITY}, secretRef=_NAMED
+        matchOIDCIdentity={"type": "array", "minItems": 1, "items": _IDENTITY}
+        | _rule(
+            "size(self) <= 1",
+            "has several entries, so Flux would verify no chart; keep one, and join the patterns "
+            "as ^(first|second)$",
+        ),
+        secretRef=_NAMED,
     )
     | _rule(
         "has(self.matchOIDCIdentity) != has(self.secretRef)",
@@ -60,8 +67,22 @@ _INPUTS = _ANY | _mapping(
             **dict.fromkeys(("apiVersion", "kind", "current", "inProgress", "failed"), _TEXT),
         ),
     },
+    crossplaneRepository=_mapping(
+        "url",
+        url=_TEXT,
+        type=_TEXT | {"enum": ["default", "oci"]},
+        secretRef=_NAMED,
+        certSecretRef=_NAMED,
+    )
+    | _rule(
+        "self.url.matches('^' + (has(self.type) && self.type == 'oci' ? 'oci' : 'https?') "
+        "+ '://[^/@ ]+(/[^ ]*)?$')",
+        "needs a url of https://HOST/PATH, or of oci://HOST/PATH with type: oci; a login goes in "
+        "secretRef",
+    ),
     crossplaneValues=_ANY,
 )
+INPUT_NAMES = frozenset(_INPUTS["properties"])
 
 PROVIDER = Kind(
     "fluxcd.controlplane.io/v1",

@@ -60,6 +60,8 @@ class Build:
     files: set[str] = dataclasses.field(default_factory=set)
     # The folders that lead to the objects, the top one included.
     folders: set[str] = dataclasses.field(default_factory=set)
+    # Each kustomization's entries that are fetched over the network.
+    remotes: list[tuple[Document, FieldPath]] = dataclasses.field(default_factory=list)
     is_plain: bool = True
 
 
@@ -114,7 +116,10 @@ def _visit(sources: Sources, folder: str, result: Build, above: tuple[str, ...])
     for key in _LISTS:
         entries = data.get(key)
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
-            if problem := _follow(sources, folder, entry, result, (*above, folder)):
+            if _REMOTE.match(str(entry)) and not sources.exists(joined(folder, entry)):
+                result.is_plain = False
+                result.remotes.append((kustomization, (key, index)))
+            elif problem := _follow(sources, folder, entry, result, (*above, folder)):
                 result.findings.append(kustomization.finding((key, index), "kustomize", problem))
 
 
@@ -132,8 +137,6 @@ def _follow(
         return f"{entry} leads back to this kustomization; remove the entry"
     elif sources.is_folder(path):
         _visit(sources, path, result, above)
-    elif _REMOTE.match(entry):
-        result.is_plain = False
     else:
         result.files.add(path)
         guess = nearest(entry, (each[len(folder) + 1 :] for each in sources.below(folder)))

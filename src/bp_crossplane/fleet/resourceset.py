@@ -10,8 +10,9 @@ takes only text; and an object that is incomplete or repeated is an error, not d
     << inputs.a | toYaml | trimSuffix "\\n" | trimPrefix "{}" | nindent N >>
 
 The last stands on a line of its own, indented by N, and adds a mapping's entries to the mapping
-around it; with "[]", a list's items. Since each puts a whole value in one place, a template is
-parsed once, with holes, however many sovereigns fill it.
+around it; with "[]", a list's items. For an optional mapping it starts with `get inputs "a" |
+default dict` or `... | default (dict "key" "text")`. Since each puts a whole value in one place, a
+template is parsed once, with holes, however many sovereigns fill it.
 """
 
 import dataclasses
@@ -44,8 +45,12 @@ _INPUT = r"inputs(?P<path>(?:\.[A-Za-z_][A-Za-z0-9_]*)+)"
 _VALUE = re.compile(
     rf'<< *{_INPUT} *\| *(?:(?P<json>toJson)|(?:printf "%s(?P<suffix>[-\w./:]*)" *\| *)?quote) *>>'
 )
+_OPTIONAL = (
+    r'get inputs "(?P<optional>\w+)" \| default '
+    r'(?:dict|\(dict "(?P<key>\w+)" "(?P<text>[-\w./:]+)"\))'
+)
 _SPLICE = re.compile(
-    rf'(?P<indent> *)<< *{_INPUT} \| toYaml \| trimSuffix "\\n" '
+    rf'(?P<indent> *)<< *(?:{_INPUT}|{_OPTIONAL}) \| toYaml \| trimSuffix "\\n" '
     r'\| trimPrefix "(?P<empty>\{\}|\[\])" \| nindent (?P<width>[0-9]{1,3}) *>> *'
 )
 _KNOWN_FIELDS = {"inputsFrom", "steps", "wait", "dependsOn", "serviceAccountName", "commonMetadata"}
@@ -70,9 +75,13 @@ class _Hole:
     # The type that the input must have; `object` takes any.
     shape: type
     suffix: str = ""
+    # What stands in for an optional input that is missing or empty.
+    default: Json | None = None
 
     def value(self, inputs: Json) -> Any:
         value = field(inputs, *self.path)
+        if not value and self.default is not None:
+            value = self.default
         if value is None:
             raise _InputError(self.path, "is missing, which would stall the bundle; add it")
         if not isinstance(value, self.shape):
@@ -182,7 +191,11 @@ def _compile(text: str, file: str, offset: int) -> _Template:
 
 def _with_holes(line: str, number: int, holes: list[_Hole]) -> str:
     def mark(match: re.Match[str], shape: type, suffix: str = "") -> str:
-        holes.append(_Hole(number, tuple(match["path"][1:].split(".")), shape, suffix))
+        if match["path"]:
+            holes.append(_Hole(number, tuple(match["path"][1:].split(".")), shape, suffix))
+        else:
+            default = {match["key"]: match["text"]} if match["key"] else {}
+            holes.append(_Hole(number, (match["optional"],), shape, default=default))
         return f"{_HOLE}-{len(holes) - 1}"
 
     def value(match: re.Match[str]) -> str:

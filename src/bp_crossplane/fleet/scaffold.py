@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomlkit
 
-from bp_crossplane.blueprint import CHART_NAME, Family, load_families
+from bp_crossplane.blueprint import CHART_NAME, Family, load_blueprint, load_families
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bootstrap import (
     BOOTSTRAP,
@@ -20,6 +20,7 @@ from bp_crossplane.fleet.bootstrap import (
     setting_problem,
 )
 from bp_crossplane.fleet.bundle import BUNDLE, bundle_files, revision_gap
+from bp_crossplane.fleet.health_checks import with_health_checks
 from bp_crossplane.fleet.origin import (
     ISSUER,
     Checkout,
@@ -29,7 +30,7 @@ from bp_crossplane.fleet.origin import (
     settings_from,
     signer_from,
 )
-from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, CLUSTERS, Sovereign
+from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, CLUSTERS, Fleet, Sovereign
 from bp_crossplane.kube.formats import is_dns_label
 from bp_crossplane.manifests import dump, nearest, read_documents, with_line_ends_of
 from bp_crossplane.workspace import Workspace, write_files
@@ -79,6 +80,16 @@ spec:
     path: {path}
     # A private repository needs a Secret of this name in flux-system.
     {pull_secret}
+  kustomize:
+    patches:
+      # Otherwise a fix waits for the health check of the commit that it mends.
+      - target:
+          kind: Deployment
+          name: (kustomize-controller|helm-controller)
+        patch: |
+          - op: add
+            path: /spec/template/spec/containers/0/args/-
+            value: --feature-gates=CancelHealthCheckOnNewRevision=true
 """
 _NAMESPACE = f"""\
 apiVersion: v1
@@ -89,7 +100,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
 """
 _INPUTS = """\
-# This sovereign's facts, for the bundle. Every key must stay, even if it is empty.
+# This sovereign's facts, for the bundle. Every key below must stay, even if it is empty.
 apiVersion: fluxcd.controlplane.io/v1
 kind: ResourceSetInputProvider
 metadata:
@@ -114,7 +125,7 @@ spec:
     source: {{kind: GitRepository, name: flux-system}}
     path: {path}
     decryption: {{provider: sops}}
-    # Flux health checks for kinds of your own, such as offerings.
+    # Flux health checks for kinds that are not the blueprint's.
     healthChecks: []
     # Values of Crossplane's own chart.
     crossplaneValues: {{}}
@@ -195,13 +206,14 @@ def init_fleet(
 
 
 def update_bundle(workspace: Workspace) -> list[Path]:
-    """Replace the bundle's files with the installed ones, and return those that changed."""
+    """Write the installed bundle, with checks of this workspace's APIs. Return what changed."""
     with workspace.lock():
         if not (workspace.root / BOOTSTRAP).exists():
             raise InputError(f"there is no {BOOTSTRAP} here or above; run `bp init` first")
         if revision_gap(workspace) > 0:
             raise InputError(f"{BUNDLE} is newer than the one that this bp ships; upgrade bp")
-        return write_files({workspace.inside(path): text for path, text in _bundle().items()})
+        files = with_health_checks(_bundle(), Fleet(workspace), load_blueprint(workspace))
+        return write_files({workspace.inside(path): text for path, text in files.items()})
 
 
 def add_cluster(

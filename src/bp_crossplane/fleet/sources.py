@@ -53,6 +53,9 @@ class Sources:
             return self.workspace.display(self.workspace.root / path)
         return self._prefix + path
 
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or self.is_folder(path)
+
     def is_file(self, path: str) -> bool:
         return os.path.isfile(self._root + path)  # noqa: PTH113
 

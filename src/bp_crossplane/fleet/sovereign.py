@@ -12,6 +12,7 @@ from bp_crossplane.fleet.resourceset import OPERATOR_GROUP, render_resourceset
 from bp_crossplane.fleet.sources import Sources, joined
 from bp_crossplane.manifests import (
     Document,
+    FieldPath,
     Finding,
     FindingsError,
     Json,
@@ -53,6 +54,8 @@ class Sovereign:
     # Every file that the above depends on, missing ones too, as paths from the workspace.
     files: set[str] = dataclasses.field(default_factory=set)
     findings: list[Finding] = dataclasses.field(default_factory=list)
+    # Its kustomizations' entries that are fetched over the network.
+    remotes: list[tuple[Document, FieldPath]] = dataclasses.field(default_factory=list)
 
     @property
     def folder(self) -> str:
@@ -150,6 +153,7 @@ class Fleet:
         is_built = not synced.findings
         self._select_plane(sovereign, synced, claims)
         sovereign.files = synced.files | claims.files
+        sovereign.remotes = synced.remotes + claims.remotes
         sovereign.findings += synced.findings + claims.findings
         sovereign.bundle = next((o for o in synced.objects if is_bundle(o.data)), None)
         if sovereign.plane == "crossplane" and is_built:

@@ -15,6 +15,7 @@ from bp_crossplane.blueprint import (
     write_chart,
 )
 from bp_crossplane.fleet import Fleet, bundle_files, check_fleet
+from bp_crossplane.fleet.health_checks import with_health_checks
 from bp_crossplane.manifests import FindingsError
 from bp_crossplane.workspace import Workspace, replace_folder, write_file, write_files
 
@@ -52,7 +53,8 @@ def build(
         content = package_chart(chart)
 
     archive = workspace.dist / f"{CHART_NAME}-{blueprint.version}.tgz"
-    built = Built(blueprint, archive, content, bundle_files(workspace), report)
+    bundle = with_health_checks(bundle_files(workspace), fleet, blueprint)
+    built = Built(blueprint, archive, content, bundle, report)
     if write:
         _write_dist(workspace, built)
     return built

@@ -160,12 +160,15 @@ family-off:
     metadata: {name: a, namespace: infrastructure}
     spec: {parameters: {namespace: a}}
 no-health-check:
-  says: "{apiVersion: compose.openova.io/v1alpha1, kind: XHetznerFirewall, current: \"['Synced', 'Ready', 'Fulfilled']"
+  says: "{apiVersion: compose.openova.io/v1alpha1, kind: XHetznerFirewall, current: \"['Synced', 'Ready']"
   claims: |
     apiVersion: compose.openova.io/v1alpha1
     kind: XHetznerFirewall # warning: health-check
     metadata: {name: a}
     spec: {parameters: {name: a}}
+health-check-twice:
+  says: second health check of HetznerServer
+  inputs: ["healthChecks: []", "healthChecks: [{apiVersion: compose.openova.io/v1, kind: HetznerServer, current: 'true'}] # error: health-check"]
 own-health-check:
   inputs: ["healthChecks: []", "healthChecks: [{apiVersion: compose.openova.io/v1alpha1, kind: XHetznerFirewall, current: has(status.firewallId)}]"]
   claims: |

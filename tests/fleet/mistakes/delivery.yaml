@@ -58,3 +58,41 @@ no-helm-controller:
     flux-instance.yaml:
       - "  sync:\n"
       - "  components: [source-controller, kustomize-controller] # error: flux\n  sync:\n"
+unknown-cloud:
+  says: hetzner, local-host
+  inputs: ["cloud: hetzner", "cloud: hetzer # error: inputs"]
+two-identities:
+  says: ^(first|second)$
+  inputs: ["matchOIDCIdentity:\n", "matchOIDCIdentity: # error: inputs\n        - {issuer: ^a$, subject: ^b$}\n"]
+private-mirror:
+  inputs:
+    - "    pullSecrets: []\n"
+    - |2
+          pullSecrets: []
+          registryTLS: {certSecretRef: {name: ca}}
+          crossplaneRepository: {url: "oci://mirror.example.net/charts", type: oci, secretRef: {name: a}, certSecretRef: {name: ca}}
+oci-mirror-without-its-type:
+  says: "with type: oci"
+  inputs: ["    pullSecrets", "    crossplaneRepository: {url: 'oci://a.example.net'} # error: inputs\n    pullSecrets"]
+mirror-with-a-password:
+  inputs: ["    pullSecrets", "    crossplaneRepository: {url: 'https://me:hunter2@a.example.net'} # error: inputs\n    pullSecrets"]
+mirror-as-text:
+  inputs: ["    pullSecrets", "    crossplaneRepository: https://a.example.net # error: inputs\n    pullSecrets"]
+registry-without-tls:
+  inputs: ["    pullSecrets", "    registryTLS: {insecure: true} # error: inputs\n    pullSecrets"]
+fixes-wait-for-helm:
+  says: CancelHealthCheckOnNewRevision
+  replace:
+    flux-instance.yaml:
+      - "patches:\n      # Otherwise a fix waits for the health check of the commit that it mends.\n      - target:\n          kind: Deployment\n          name: (kustomize-controller|helm-controller)"
+      - "patches: # warning: flux\n      - target:\n          name: kustomize-controller"
+lockdown:
+  replace:
+    flux-instance.yaml: &lockdown ["  sync:\n", "  cluster: {multitenant: true}\n  sync:\n"]
+lockdown-and-a-source-elsewhere:
+  says: no source of another namespace
+  inputs: ["name: flux-system}", "name: claims, namespace: team} # error: flux"]
+  replace:
+    flux-instance.yaml: *lockdown
+  add:
+    source.yaml: "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: claims, namespace: team}}"

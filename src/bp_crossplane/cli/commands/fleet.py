@@ -15,7 +15,7 @@ from bp_crossplane.workspace import Workspace
         "git_url": "This repository, as Flux reaches it (default: the remote origin).",
         "signer": "Who signs the chart: OWNER/REPO on GitHub, a keyless identity, or secret:NAME "
         "for a Secret of public keys (default: from origin).",
-        "update": "Only refresh clusters/_bundle from this version of bp.",
+        "update": "Only refresh clusters/_bundle, from this version of bp and your own APIs.",
     },
     placeholders={"registry": "URL", "git_url": "URL"},
 )

@@ -3,7 +3,7 @@
 A rule about one family's claims goes in that family's rules.py instead.
 """
 
-from bp_crossplane.fleet.rules import claims, delivery, files, ownership, planes
+from bp_crossplane.fleet.rules import claims, delivery, files, flux, ownership, planes
 from bp_crossplane.fleet.rules.scope import ClaimRule, ClaimScope, SovereignRule
 from bp_crossplane.fleet.rules.unique import UniqueValue
 
@@ -26,9 +26,13 @@ SOVEREIGN_RULES: tuple[SovereignRule, ...] = (
     claims.families_are_on,
     claims.namespaces_exist,
     claims.kinds_have_health_checks,
+    claims.no_kind_is_checked_twice,
     delivery.inputs_are_sound,
     delivery.paths_are_its_own,
     delivery.flux_can_reach_the_claims,
+    flux.controllers_are_there,
+    flux.fixes_do_not_wait,
+    flux.lockdown_is_respected,
     delivery.version_is_followed,
     delivery.placeholders_are_filled,
     delivery.removal_deletes_nothing,

@@ -1,14 +1,16 @@
 """A claim needs a cluster that is ready for it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, Claim
+from bp_crossplane.fleet.health_checks import CLAIM_IS_READY, checked_type, group_and_kind
+from bp_crossplane.fleet.resourceset import INPUTS
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.manifests import (
     Finding,
     field,
-    group_of,
     is_a,
     mappings_at,
     name_of,
@@ -102,17 +104,29 @@ def kinds_have_health_checks(scope: Scope) -> Iterator[Finding]:
     step, provider = scope.sovereign.claims_step, scope.sovereign.input_provider
     if step is None or provider is None:
         return
-    checks = mappings_at(step.data, "spec", "healthCheckExprs")
+    checked = set(map(group_and_kind, mappings_at(step.data, "spec", "healthCheckExprs")))
     firsts: dict[tuple[str, str], Claim] = {}
     for claim in scope.claims():
         firsts.setdefault((claim.api.group, claim.obj["kind"]), claim)
     for (group, kind), claim in firsts.items():
-        if any(each.get("kind") == kind and group_of(each) == group for each in checks):
+        if (group, kind) in checked:
             continue
-        expression = " ".join(text_at(checks[0], "current").split()) if checks else "..."
-        entry = f'{{apiVersion: {claim.obj["apiVersion"]}, kind: {kind}, current: "{expression}"}}'
-        message = (
-            f"Flux would count a {kind} as healthy before it is; add to healthChecks in "
-            f"{provider.file}: {entry}"
-        )
+        fix = "run `bp init --update`, which adds each kind that no input healthChecks lists"
+        if kind != checked_type(claim.api)[1]:
+            expression = " ".join(CLAIM_IS_READY.split())
+            entry = f'apiVersion: {claim.obj["apiVersion"]}, kind: {kind}, current: "{expression}"'
+            fix = f"add to healthChecks in {provider.file}: {{{entry}}}"
+        message = f"Flux would count a {kind} as healthy before it is; {fix}"
         yield claim.document.finding(("kind",), "health-check", message, "warning")
+
+
+def no_kind_is_checked_twice(scope: Scope) -> Iterator[Finding]:
+    step, provider = scope.sovereign.claims_step, scope.sovereign.input_provider
+    own = mappings_at(scope.sovereign.inputs, "healthChecks")
+    if step is None or provider is None or not own:
+        return
+    counts = Counter(map(group_and_kind, mappings_at(step.data, "spec", "healthCheckExprs")))
+    for index, (group, kind) in enumerate(map(group_and_kind, own)):
+        if counts[group, kind] > 1:
+            message = f"Flux refuses a second health check of {kind}; remove this one"
+            yield provider.finding((*INPUTS, "healthChecks", index), "health-check", message)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.fleet.bootstrap import PLACEHOLDER
-from bp_crossplane.fleet.inputs import PROVIDER
+from bp_crossplane.fleet.inputs import INPUT_NAMES, PROVIDER
 from bp_crossplane.fleet.resourceset import INPUTS, OPERATOR_GROUP, inputs_used
 from bp_crossplane.fleet.rules.scope import Scope
 from bp_crossplane.fleet.sovereign import Sovereign
@@ -15,7 +15,6 @@ from bp_crossplane.manifests import (
     Identity,
     field,
     format_path,
-    is_a,
     leaves,
     namespace_of,
     nearest,
@@ -23,7 +22,6 @@ from bp_crossplane.manifests import (
 )
 
 _SOURCES = "source.toolkit.fluxcd.io"
-_CONTROLLERS = ("source-controller", "kustomize-controller", "helm-controller")
 # What keeps a removal or a failed release from deleting anything, by kind.
 _SAFEGUARDS: dict[str, dict[tuple[str, ...], str]] = {
     "Namespace": {("metadata", "annotations", f"{OPERATOR_GROUP}/prune"): "disabled"},
@@ -53,6 +51,8 @@ def inputs_are_sound(scope: Scope) -> Iterator[Finding]:
         fix = f"did you mean {guess}?" if guess else "remove it"
         if name in scope.blueprint.default_values:
             fix = "move it under values"
+        elif name in INPUT_NAMES:
+            fix = "run `bp init --update`"
         yield provider.finding((*INPUTS, name), "inputs", f"the bundle has no input {name}; {fix}")
     for violation in scope.blueprint.check_values(scope.blueprint.values(sovereign.values)):
         yield provider.finding((*INPUTS, "values", *violation.path), "values", violation.message)
@@ -65,7 +65,7 @@ def paths_are_its_own(scope: Scope) -> Iterator[Finding]:
     if provider and name and name != sovereign.name:
         message = f"input name is {name}, in the folder of {sovereign.name}; write {sovereign.name}"
         yield provider.finding((*INPUTS, "name"), "inputs", message)
-    places = [(each, ("spec", "sync", "path"), sovereign.folder) for each in _instances(scope)]
+    places = [(each, ("spec", "sync", "path"), sovereign.folder) for each in scope.flux_instances]
     if provider:
         places.append(
             (provider, ("spec", "defaultValues", "path"), sovereign.infrastructure_folder)
@@ -78,19 +78,14 @@ def paths_are_its_own(scope: Scope) -> Iterator[Finding]:
 
 
 def flux_can_reach_the_claims(scope: Scope) -> Iterator[Finding]:
-    """Hold the inputs against the FluxInstance, which makes the source and the controllers."""
+    """Hold the inputs against the FluxInstance, which makes the source."""
     sovereign, provider = scope.sovereign, scope.sovereign.input_provider
     if provider is None:
         return
     source = field(sovereign.inputs, "source")
     namespace = text_at(source, "namespace") or namespace_of(provider.data)
     wanted = (_SOURCES, text_at(source, "kind"), namespace, text_at(source, "name"))
-    for instance in _instances(scope):
-        listed = field(instance.data, "spec", "components")
-        if isinstance(listed, list) and listed:
-            for missing in (each for each in _CONTROLLERS if each not in listed):
-                message = f"the bundle needs {missing}; add it to spec.components"
-                yield instance.finding(("spec", "components"), "flux", message)
+    for instance in scope.flux_instances:
         sync, home = field(instance.data, "spec", "sync"), namespace_of(instance.data)
         kind, name = text_at(sync, "kind"), text_at(sync, "name") or home
         if wanted == (_SOURCES, kind, home, name):
@@ -125,7 +120,7 @@ def version_is_followed(scope: Scope) -> Iterator[Finding]:
 
 
 def placeholders_are_filled(scope: Scope) -> Iterator[Finding]:
-    for document in filter(None, (*_instances(scope), scope.sovereign.input_provider)):
+    for document in filter(None, (*scope.flux_instances, scope.sovereign.input_provider)):
         if PLACEHOLDER in repr(document.data):
             paths = [path for path, value in leaves(document.data) if PLACEHOLDER in str(value)]
             names = ", ".join(str(path[-1]) for path in paths)
@@ -156,8 +151,3 @@ def _paths_agree(sovereign: Sovereign, provider: Document, synced: str) -> Itera
         if posixpath.normpath(f"./{written}") != wanted:
             message = f"Flux syncs {synced}, but would take claims from {written}; write ./{wanted}"
             yield provider.finding((*INPUTS, "path"), "sync-path", message)
-
-
-def _instances(scope: Scope) -> list[Document]:
-    objects = scope.sovereign.objects
-    return [each for each in objects if is_a(each.data, OPERATOR_GROUP, "FluxInstance")]

@@ -4,8 +4,9 @@ import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 
 from bp_crossplane.blueprint import Admitted, Blueprint, Claim, Identity, Rendered
+from bp_crossplane.fleet.resourceset import OPERATOR_GROUP
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
-from bp_crossplane.manifests import Document, Finding, Json
+from bp_crossplane.manifests import Document, Finding, Json, is_a
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,6 +46,11 @@ class Scope(ClaimScope):
     def rendered(self) -> list[Document]:
         """The bundle's objects."""
         return [each for step in self.sovereign.steps.values() for each in step]
+
+    @property
+    def flux_instances(self) -> list[Document]:
+        objects = self.sovereign.objects
+        return [each for each in objects if is_a(each.data, OPERATOR_GROUP, "FluxInstance")]
 
 
 ClaimRule = Callable[[ClaimScope], Iterable[Finding]]

@@ -1,4 +1,4 @@
-# This sovereign's facts, for the bundle. Every key must stay, even if it is empty.
+# This sovereign's facts, for the bundle. Every key below must stay, even if it is empty.
 apiVersion: fluxcd.controlplane.io/v1
 kind: ResourceSetInputProvider
 metadata:
@@ -28,7 +28,7 @@ spec:
     source: {kind: GitRepository, name: flux-system}
     path: ./clusters/local.example.net/infrastructure
     decryption: {provider: sops}
-    # Flux health checks for kinds of your own, such as offerings.
+    # Flux health checks for kinds that are not the blueprint's.
     healthChecks: []
     # Values of Crossplane's own chart.
     crossplaneValues: {}
