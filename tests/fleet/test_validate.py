@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmark import Bench
 from bp_crossplane.blueprint import Report, admit_documents, compose_claims, template_chart
 from bp_crossplane.blueprint.values import overlay
 from bp_crossplane.fleet import Fleet, parallel_map
-from bp_crossplane.fleet.bench import Bench
 from bp_crossplane.fleet.checker import Checker
 from bp_crossplane.manifests import dump_all, read_documents
 from bp_crossplane.workspace import Workspace

@@ -4,16 +4,26 @@ import dataclasses
 import json
 import resource
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bp_crossplane import tools
-from bp_crossplane.blueprint import CHART_NAME, EXTERNAL_NAME, GROUP, Blueprint, write_chart
+from bp_crossplane.blueprint import (
+    CHART_NAME,
+    EXTERNAL_NAME,
+    GROUP,
+    Blueprint,
+    load_blueprint,
+    write_chart,
+)
 from bp_crossplane.blueprint.chart import KUBE_VERSION
+from bp_crossplane.cli.output import count, progress, result
 from bp_crossplane.fleet.bootstrap import BOOTSTRAP
 from bp_crossplane.fleet.scaffold import Defaults, cluster_entry, init_fleet, sovereign_files
 from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, Sovereign
+from bp_crossplane.fleet.workers import worker_count
 from bp_crossplane.manifests import Json, dump_all
 from bp_crossplane.tools.process import execute
 from bp_crossplane.workspace import Workspace
@@ -104,6 +114,61 @@ class Bench:
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(check, self.names[:sample]))
         return _since(start)
+
+
+def measure(sovereigns: int, sample: int) -> None:
+    """Run `./bp bench`."""
+    sample, tenth = min(sample, sovereigns), max(sovereigns // 10, 1)
+    has_kubeconform = bool(tools.find("kubeconform"))
+    tools.require("helm")
+    with tempfile.TemporaryDirectory(prefix="bp-bench-") as name, progress() as show:
+        scratch = Path(name)
+        show("Writing the fleets")
+        one = Bench.create(scratch / "one", 1)
+        small = Bench.create(scratch / "small", tenth)
+        large = Bench.create(scratch / "large", sovereigns)
+
+        show("Timing bp validate")
+        part, whole = small.time_bp("validate"), large.time_bp("validate")
+        megabytes, processes = largest_process_megabytes(), worker_count() + 1
+        show("Timing bp validate --cluster")
+        alone, among = (
+            each.time_bp("validate", "--cluster", one.names[0]) for each in (one, large)
+        )
+        show("Timing the loop")
+        blueprint = load_blueprint(large.workspace)
+        loop = large.time_loop(blueprint, scratch, sample, with_kubeconform=has_kubeconform)
+        show("Timing bp plan")
+        planned = large.time_plan()
+
+    estimate = loop.wall * sovereigns / sample
+    steps = "into kubeconform" if has_kubeconform else "without kubeconform, which is missing"
+    result(f"The loop: kustomize build and helm template {steps}, two at a time.")
+    result(_row("loop", sample, loop))
+    result(_row("bp validate", tenth, part))
+    result(_row("bp validate", sovereigns, whole))
+    result(_row("bp validate --cluster, among", 1, alone))
+    result(_row("bp validate --cluster, among", sovereigns, among))
+    result(_row("bp plan, one claim among", sovereigns, planned))
+    result(
+        f"Speed: {estimate / whole.wall:.1f} times the loop's, which takes "
+        f"{loop.wall / sample * 1000:.0f} ms a sovereign and so {estimate:.0f} s for the fleet."
+    )
+    result(
+        f"Growth: {sovereigns / tenth:.1f} times the sovereigns take "
+        f"{whole.wall / part.wall:.1f} times as long."
+    )
+    result(f"One sovereign: {among.wall / alone.wall:.2f} times as long in the fleet as alone.")
+    result(f"Plan: one changed claim takes {planned.wall / whole.wall:.0%} of a validation's time.")
+    result(
+        f"Memory: at most {megabytes * processes:.0f} MB, as {processes} processes of which the "
+        f"largest reached {megabytes:.0f} MB."
+    )
+
+
+def _row(what: str, sovereigns: int, timing: Timing) -> str:
+    label = f"{what} {count(sovereigns, 'sovereign')}"
+    return f"  {label:46}{timing.wall:7.2f} s{timing.cpu:8.2f} s of CPU"
 
 
 def largest_process_megabytes() -> float:
