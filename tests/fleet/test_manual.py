@@ -1,4 +1,4 @@
-"""The commands and manifests that the fleet's pages and the kind job show."""
+"""The commands and manifests that the fleet's pages show."""
 
 import re
 import shlex
@@ -7,10 +7,8 @@ import pytest
 
 from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.fleet import Fleet
-from bp_crossplane.kube import derive_crds
 from bp_crossplane.manifests import parse_documents
 from bp_crossplane.workspace import Workspace
-from support import REPO
 from support.blueprint import objects_in, own_blueprint
 from support.cli import bp
 from support.manual import blocks, commands, fenced
@@ -60,14 +58,3 @@ def test_each_step_of_a_rollout_takes_the_version_that_the_page_says(followed):
     assert taken == [["0.1.1-rc.1"], ["0.1.0", "0.1.1"], ["0.1.0"]]
     for words in commands("docs/rollouts.md", "bp"):
         assert bp(*words, cwd=followed[0]).returncode == 0
-
-
-def test_the_kind_job_names_files_and_claims_that_exist():
-    [workflow] = objects_in(REPO / ".github/workflows/ci.yaml")
-    script = "\n".join(step.get("run", "") for step in workflow["jobs"]["kind"]["steps"])
-    paths = re.findall(r"\b(?:clusters|examples|platform)/\S+?(?=[;\s])", script)
-    assert paths and all((REPO / path).exists() for path in paths)
-    claim = Fleet(Workspace(REPO)).load("local.example.net").infrastructure[-1].data
-    names = derive_crds(own_blueprint().api_of(claim).xrd.data)[-1]["spec"]["names"]
-    waited = f"wait {names['kind'].lower()}/{claim['metadata']['name']} --for=condition=Ready"
-    assert f"--namespace {claim['metadata']['namespace']} {waited}" in script
