@@ -9,10 +9,11 @@ from bp_crossplane import tools
 from bp_crossplane.blueprint import STAGES, template_chart
 from bp_crossplane.errors import InputError
 from bp_crossplane.kube import load_crds
-from bp_crossplane.manifests import dump
+from bp_crossplane.manifests import dump, parse_documents
 from support import REPO
 from support.apiserver import ApiServer
 from support.blueprint import own_blueprint
+from support.manual import blocks
 from support.programs import need
 
 EVERYTHING = own_blueprint().values_with_everything
@@ -90,6 +91,78 @@ def test_packages_can_be_redirected(packaged_chart):
     }
 
 
+def pods(objects):
+    """The pod that each package's runtime config asks for."""
+    configs = {
+        it["metadata"]["name"]: it["spec"]["deploymentTemplate"]["spec"]["template"]["spec"]
+        for it in objects
+        if it["kind"] == "DeploymentRuntimeConfig"
+    }
+    refs = {name: it.get("runtimeConfigRef") for name, it in packages(objects).items()}
+    found = {name: configs.pop(ref["name"]) for name, ref in refs.items() if ref}
+    assert not configs
+    return found
+
+
+def with_runtimes(runtimes):
+    return EVERYTHING | {"packages": {"runtimes": runtimes}}
+
+
+def test_a_value_sets_how_a_package_runs(packaged_chart, apiserver):
+    container = {"args": ["--poll=5m", "{{ x }}: y"], "resources": {"limits": {"cpu": 1}}}
+    placement = {"nodeSelector": {"role": "123"}, "tolerations": [{"operator": "Exists"}]}
+    runtimes = {"provider-hetzner": container | placement, "function-python": placement}
+
+    objects = template_chart(
+        packaged_chart, "apis", with_runtimes(runtimes | {"provider-http": {}})
+    )
+
+    found = pods(objects)
+    assert found.keys() == {*runtimes, "provider-busbar"}
+    named = {"name": "package-runtime"}
+    assert found["provider-hetzner"] == {"containers": [named | container]} | placement
+    assert found["function-python"] == {"containers": [named]} | placement
+    for obj in objects:
+        if obj["apiVersion"].startswith("pkg."):
+            assert (reply := apiserver.dry_run_apply(obj)).ok, reply.message
+
+
+def test_the_manuals_runtime_is_accepted(packaged_chart):
+    (text,) = blocks("docs/chart.md", "yaml")
+    objects = template_chart(packaged_chart, "apis", parse_documents(text, "page")[0].data)
+    assert pods(objects)["provider-hetzner"]["containers"][0]["args"] == ["--poll=20m"]
+
+
+def test_a_package_stays_on_the_architectures_that_it_is_built_for(packaged_chart):
+    def pod(**runtime):
+        values = with_runtimes({"provider-busbar": runtime})
+        return pods(template_chart(packaged_chart, "apis", values)).get("provider-busbar")
+
+    for runtime in ({}, {"nodeSelector": {"role": "platform"}}):
+        (rule,) = pod(**runtime)["affinity"]["nodeAffinity"].items()
+        only = {"key": "kubernetes.io/arch", "operator": "In", "values": ["amd64"]}
+        assert rule[0].startswith("required")
+        assert rule[1] == {"nodeSelectorTerms": [{"matchExpressions": [only]}]}
+    with pytest.raises(InputError, match="runs only on amd64"):
+        pod(nodeSelector={"kubernetes.io/arch": "arm64"})
+    assert pod(architectures=[]) is None
+
+
+@pytest.mark.parametrize(
+    "mirror", ["a.example", "a.example:5000/x/", "10.0.0.1:5000", "localhost:5999", "mirror/x"]
+)
+def test_the_chart_takes_just_the_mirrors_that_crossplane_takes(apiserver, mirror):
+    provider = {
+        "apiVersion": "pkg.crossplane.io/v1",
+        "kind": "Provider",
+        "metadata": {"name": "mirrored"},
+        "spec": {"package": f"{mirror.rstrip('/')}/contrib/provider:v1"},
+    }
+    faults = own_blueprint().check_values(own_blueprint().values({"packages": {"mirror": mirror}}))
+    assert apiserver.dry_run_apply(provider).ok == (not faults)
+    assert all("a host with a dot" in fault.message for fault in faults)
+
+
 def test_every_pinned_package_and_no_other_can_be_overridden():
     blueprint = own_blueprint()
     allowed = blueprint.values_schema["properties"]["packages"]["properties"]["overrides"]
@@ -106,6 +179,12 @@ def test_every_pinned_package_and_no_other_can_be_overridden():
         {"packages": {"overrides": {"provider-aws": "own.example/aws:v1"}}},
         {"packages": {"overrides": {"provider-http": "no-registry/http:v1"}}},
         {"cluster": {"name": 'a"b'}},
+        {"busbar": {"enabled": True}},
+        {"packages": {"mirror": "localhost:5999"}},
+        {"packages": {"overrides": {"provider-http": "localhost:5999/http:v1"}}},
+        {"packages": {"runtimes": {"provider-aws": {}}}},
+        {"packages": {"runtimes": {"provider-http": {"args": "--poll=5m"}}}},
+        {"packages": {"runtimes": {"provider-http": {"resources": {"limits": {"cpu": "1 core"}}}}}},
     ],
     ids=str,
 )

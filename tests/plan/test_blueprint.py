@@ -88,8 +88,9 @@ def test_a_fleets_own_offering_is_released_with_chart_version(repo):
 
 
 def test_a_changed_pin_and_a_changed_default_value_show(owner):
-    owner.replace("platform/crossplane/packages.yaml", "provider-hetzner:v", "provider-hetzner:v9")
-    owner.replace("charts/bp-crossplane/values.yaml", "name: hcloud-credentials", "name: hcloud")
+    family = "platform/crossplane/families/hetzner/family.yaml"
+    owner.replace(family, "provider-hetzner:v", "provider-hetzner:v9")
+    owner.replace(family, "name: hcloud-credentials", "name: hcloud")
     plan = owner.plan()
     (pin,) = plan.blueprint[0].fields
     assert "provider-hetzner:v9" in pin.new

@@ -145,8 +145,9 @@ def test_a_second_run_replaces_only_what_the_first_wrote(tmp_path, mirror):
     assert crds(tmp_path, mirror.address).returncode == 0
     copied = shutil.copytree(out / "provider-helm", out / "saved")
 
-    text = (REPO / PINS_FILE).read_text()
-    own_pins(tmp_path, text[text.index("  provider-helm:") :], "")
+    family = tmp_path / "platform/crossplane/families/offerings/family.yaml"
+    family.parent.mkdir(parents=True)
+    family.write_text("values: {enabled: false}\n")
     assert crds(tmp_path, mirror.address).returncode == 0
     assert not (out / "provider-helm").exists()
     assert load_crds(copied)
@@ -188,8 +189,12 @@ def test_every_wrong_pin_is_named_in_one_run_and_nothing_is_written(tmp_path, re
         "provider-http": "the registry does not have it",
         "provider-busbar": "it holds no package.yaml",
     }
-    for line, (name, problem) in zip(result.stderr.splitlines(), problems.items(), strict=True):
-        assert line.startswith(f"{PINS_FILE}:{PINS[name].line}: error: ")
+    lines = result.stderr.splitlines()
+    assert len(lines) == len(problems)
+    for name, problem in problems.items():
+        (line,) = [each for each in lines if f" as {name}: " in each]
+        file = PINS[name].file.rpartition("platform/")[2]
+        assert f"platform/{file}:{PINS[name].line}: error: " in line
         assert f"cannot serve as {name}: {problem}" in line
     assert not (tmp_path / "out").exists()
 

@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
+from bp_crossplane.blueprint import load_packages
 from bp_crossplane.fleet import Fleet, bundle_files
-from bp_crossplane.manifests import read_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
 from support.registry import digest_of
@@ -78,7 +78,7 @@ def test_each_is_signed_and_has_an_sbom_of_the_pins(published, name):
     assert published.proofs(name) == BOTH_PROOFS
     envelope = json.loads(published.run("cosign", "verify-attestation", "--type=spdxjson", *flags))
     sbom = json.loads(base64.b64decode(envelope["payload"]))["predicate"]
-    pins = read_documents(REPO / "platform/crossplane/packages.yaml")[0].data
+    pins = load_packages(Workspace(REPO))
     packages = pins["functions"] | pins["providers"]
     assert {each["name"]: each["versionInfo"] for each in sbom["packages"]} == {
         CHART: "1.0.0",

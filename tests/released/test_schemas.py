@@ -61,7 +61,12 @@ def now():
 
 
 def test_no_claim_field_or_chart_value_is_removed_or_tightened(release, then, now):
-    assert breaks(release, then[0], now[0]) == []
+    # A registry's host now needs a dot, as Crossplane always demanded, and each family states for
+    # itself that it needs cluster.name. tests/chart holds both against the real programs.
+    overrides = then[0]["values"]["properties"]["packages"]["properties"]["overrides"]["properties"]
+    reworded = ["", ".packages.mirror", *(f".packages.overrides.{name}" for name in overrides)]
+    expected = [f"values{path}: a rule or pattern is new" for path in reworded]
+    assert breaks(release, then[0], now[0]) == expected
 
 
 def test_every_chart_value_keeps_its_default(then, now):

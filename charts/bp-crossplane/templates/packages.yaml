@@ -4,14 +4,7 @@
 {{- end }}
 {{- if eq .Values.stage "apis" }}
 {{- range $name, $pin := $pins.functions }}
----
-apiVersion: pkg.crossplane.io/v1
-kind: Function
-metadata:
-  name: {{ $name }}
-  {{- include "bp.metadata" $ | nindent 2 }}
-spec:
-  {{- include "bp.packageSpec" (dict "root" $ "name" $name "pin" $pin) | nindent 2 }}
+{{ include "bp.package" (dict "root" $ "kind" "Function" "name" $name "pin" $pin) }}
 {{- end }}
 {{- range $name, $pin := $pins.providers }}
 {{- $needed := false }}
@@ -19,14 +12,7 @@ spec:
 {{- $needed = or $needed (get $.Values .).enabled }}
 {{- end }}
 {{- if $needed }}
----
-apiVersion: pkg.crossplane.io/v1
-kind: Provider
-metadata:
-  name: {{ $name }}
-  {{- include "bp.metadata" $ | nindent 2 }}
-spec:
-  {{- include "bp.packageSpec" (dict "root" $ "name" $name "pin" $pin) | nindent 2 }}
+{{ include "bp.package" (dict "root" $ "kind" "Provider" "name" $name "pin" $pin) }}
 ---
 apiVersion: apiextensions.crossplane.io/v1alpha1
 kind: ManagedResourceActivationPolicy

@@ -4,12 +4,14 @@ kind: Provider
 fields:
   spec.package: {type: string, required: true}
   spec.packagePullSecrets[].name: string
+  spec.runtimeConfigRef.name: {type: string, required: true}
 ---
 apiVersion: pkg.crossplane.io/v1
 kind: Function
 fields:
   spec.package: {type: string, required: true}
   spec.packagePullSecrets[].name: string
+  spec.runtimeConfigRef.name: {type: string, required: true}
 ---
 apiVersion: apiextensions.crossplane.io/v1alpha1
 kind: ManagedResourceActivationPolicy

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import tempfile
 import textwrap
 import zlib
@@ -14,24 +15,20 @@ from bp_crossplane import tools
 from bp_crossplane.blueprint.model import CHART_NAME, Api, Blueprint
 from bp_crossplane.blueprint.offerings import plan_clusters
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Json, dump, dump_all, parse_documents, read_text
+from bp_crossplane.manifests import Document, Json, dump, dump_all, parse_documents
 
 # Helm stores each file's time in the archive, and ignores SOURCE_DATE_EPOCH.
 FIXED_TIME = 946_684_800
 # Without a cluster Helm 3 assumes a version that is older than the chart allows.
 KUBE_VERSION = "1.34.0"
+KEEP = "helm.sh/resource-policy"
 # Where a step's script stands in a Composition's YAML. templates/apis.yaml knows it too.
 _SCRIPT_INDENT = " " * 10
 
 
 def chart_files(blueprint: Blueprint) -> dict[str, str]:
     """Return every file of the staged chart, by its path in the chart."""
-    folder = blueprint.chart_folder
-    files = {
-        path.relative_to(folder).as_posix(): read_text(path)
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not path.name.startswith(".") and not path.name.endswith("~")
-    }
+    files = dict(blueprint.chart_texts)
     files["Chart.yaml"] = dump(blueprint.chart)
     files["packages.yaml"] = dump(blueprint.packages)
     files["offerings/clusters.yaml"] = dump(plan_clusters(blueprint.apis))
@@ -64,6 +61,11 @@ def staged_chart(blueprint: Blueprint) -> Iterator[Path]:
 
 def template_chart(chart: Path, stage: str, values: Json) -> list[Json]:
     """Have Helm render one stage. Helm's refusal of the chart or values is an InputError."""
+    return [document.data for document in templated_documents(chart, stage, values)]
+
+
+def templated_documents(chart: Path, stage: str, values: Json) -> list[Document]:
+    """As `template_chart`, and each object's file is its template's path in the chart."""
     result = tools.run(
         "helm",
         *("template", f"{CHART_NAME}-{stage}", str(chart), "--values", "-"),
@@ -73,7 +75,9 @@ def template_chart(chart: Path, stage: str, values: Json) -> list[Json]:
     )
     if result.returncode:
         raise InputError(f"Helm refuses stage {stage}: {' '.join(result.stderr.split())}")
-    return [document.data for document in parse_documents(result.stdout, f"stage {stage}")]
+    parts = re.split(r"(?m)^---\n# Source: [^/]+/(.*)\n", result.stdout)
+    named = zip(parts[1::2], parts[2::2], strict=True)
+    return [document for file, text in named for document in parse_documents(text, file)]
 
 
 def package_chart(chart: Path) -> bytes:
@@ -102,6 +106,6 @@ def _without_shared_text(composition: str, api: Api, files: dict[str, str]) -> s
 def _kept(obj: Json) -> Json:
     """Forbid Helm to delete the object: removing an XRD removes its claims and what they made."""
     metadata = obj["metadata"]
-    annotations = metadata.get("annotations", {}) | {"helm.sh/resource-policy": "keep"}
+    annotations = metadata.get("annotations", {}) | {KEEP: "keep"}
     labels = metadata.get("labels", {}) | {"app.kubernetes.io/part-of": CHART_NAME}
     return obj | {"metadata": metadata | {"labels": labels, "annotations": annotations}}

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any, Literal
 
 from bp_crossplane.blueprint.family_code import Modules
+from bp_crossplane.blueprint.scripts import FUNCTIONS
 from bp_crossplane.blueprint.values import Validator, schema_faults
 from bp_crossplane.manifests import (
     Document,
@@ -17,15 +18,16 @@ from bp_crossplane.manifests import (
     format_path,
     read_documents,
 )
-from bp_crossplane.workspace import Workspace
+from bp_crossplane.workspace import Workspace, is_installed
 
 FAMILIES = "platform/crossplane/families"
-FUNCTIONS = "platform/crossplane/functions"
 PACKAGES = "platform/crossplane/packages.yaml"
 
 # Where something must be unique.
 Scope = Literal["sovereign", "fleet"]
 
+# The chart's own values.
+_TAKEN = ("cluster", "global", "packages", "stage")
 _NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _SLOT = re.compile(r"\{([\w.]+)\}")
 
@@ -97,6 +99,11 @@ class Family:
         """Its providers' pins, by name. The pin of a shared one is empty, and in packages.yaml."""
         return dict(self.document.data.get("providers", {}))
 
+    @property
+    def is_own(self) -> bool:
+        """Whether the workspace has any of its files."""
+        return not all(map(is_installed, self.files.values()))
+
     def module(self, name: str) -> ModuleType | None:
         """Import its optional Python, such as `rules` or `adopt`, at this revision."""
         return self.modules.load(f"families.{self.name}.{name}")
@@ -133,6 +140,10 @@ def load_packages(workspace: Workspace, families: dict[str, Family] | None = Non
     providers = {name: dict(pin) for name, pin in packages.get("providers", {}).items()}
     pinned_by: dict[str, Family] = {}
     families = load_families(workspace) if families is None else families
+    # A copy of the first release's file lists our providers itself, and may have dropped one.
+    if any("families" in pin for pin in providers.values()) and not workspace.layers_sources():
+        dropped = [it for it in families.values() if it.providers.keys() - providers.keys()]
+        families = {key: it for key, it in families.items() if it.is_own or it not in dropped}
     for family in families.values():
         for name, pin in family.providers.items():
             if pin and (first := pinned_by.setdefault(name, family)) is not family:
@@ -173,8 +184,8 @@ def _read_family(
         )
     document = read_object(workspace, files["family.yaml"])
     data = document.data
-    if not _NAME.fullmatch(name):
-        message = f"{name!r} cannot name a family; give its folder a lower-case name like my-cloud"
+    if not _NAME.fullmatch(name) or name in _TAKEN:
+        message = f"{name!r} cannot name a family; give its folder a new name like my-cloud"
         raise FindingsError([document.finding((), "family", message)])
     findings = []
     for path, problem, is_unknown in schema_faults(_validator(), data):

@@ -21,7 +21,10 @@ properties:
       additionalProperties: false
       dependencies: {package: [activate], activate: [package], architectures: [package]}
       properties:
-        package: {$ref: "#/definitions/text"}
+        package:
+          type: string
+          description: Crossplane needs a host with a dot in it, a repository, and a tag or a digest.
+          pattern: '^[^./]+(\.[^./]+)+(/[^/:@]+)+(:[^:@]+(@sha256.+)?|@sha256.+)$'
         activate: {$ref: "#/definitions/texts"}
         architectures: {$ref: "#/definitions/texts"}
   values:

@@ -1,10 +1,12 @@
 """A workspace's sources to a Blueprint."""
 
 import dataclasses
+import re
 from pathlib import Path
 
-from bp_crossplane.blueprint.families import Family, load_families, load_packages, read_object
-from bp_crossplane.blueprint.model import CHART_NAME, FAMILY_LABEL, Api, Blueprint
+from bp_crossplane.blueprint.chart_sources import load_chart
+from bp_crossplane.blueprint.families import Family, load_families, load_packages
+from bp_crossplane.blueprint.model import FAMILY_LABEL, Api, Blueprint
 from bp_crossplane.blueprint.offerings import load_offerings
 from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.blueprint.tables import Table, load_tables
@@ -14,6 +16,7 @@ from bp_crossplane.manifests import Document, Finding, FindingsError
 from bp_crossplane.workspace import Workspace
 
 SWITCH_ANNOTATION = "compose.openova.io/switch"
+_API_FILE = re.compile(r"(?:xrd|composition)-([^/]*)\.yaml")
 _XRD = ("apiextensions.crossplane.io/v1", "CompositeResourceDefinition")
 _COMPOSITION = ("apiextensions.crossplane.io/v1", "Composition")
 
@@ -22,10 +25,9 @@ def load_blueprint(
     workspace: Workspace, crds: Path | None = None, version: str | None = None
 ) -> Blueprint:
     """Template every source. Real CRDs outrank our tables, and `version` outranks Chart.yaml."""
-    folder = workspace.source(f"charts/{CHART_NAME}")
-    chart = read_object(workspace, folder / "Chart.yaml").data
-    default_values = read_object(workspace, folder / "values.yaml").data
     families = load_families(workspace)
+    packages = load_packages(workspace, families)
+    chart = load_chart(workspace, families.values(), packages)
     tables = load_tables(workspace)
     scripts = Scripts(workspace, tables)
     apis = _load_apis(workspace, scripts, tables, families)
@@ -39,11 +41,13 @@ def load_blueprint(
     for crd in whole:
         kinds.add_crd(crd)
     return Blueprint(
-        chart_folder=folder,
-        chart=chart | ({"version": version} if version else {}),
-        default_values=default_values,
-        values_schema=read_object(workspace, folder / "values.schema.json").data,
-        packages=load_packages(workspace, families),
+        chart_folder=chart.origins["Chart.yaml"].parent,
+        chart=chart.metadata | ({"version": version} if version else {}),
+        default_values=chart.values,
+        values_schema=chart.schema,
+        chart_texts=chart.files,
+        chart_origins=chart.origins,
+        packages=packages,
         apis=apis,
         tables=tables,
         kinds=kinds,
@@ -62,19 +66,14 @@ def _load_apis(
     tables: dict[tuple[str, str], Table],
     families: dict[str, Family],
 ) -> list[Api]:
-    folder = workspace.source("platform/crossplane/compositions")
-    templates = Templates(workspace, folder)
-    names = {
-        path.stem.removeprefix(prefix)
-        for prefix in ("xrd-", "composition-")
-        for path in folder.glob(f"{prefix}*.yaml")
-    }
+    templates = Templates(workspace)
+    names = {found[1] for file in templates.files if (found := _API_FILE.fullmatch(file))}
     apis: list[Api] = []
     findings: list[Finding] = []
     for name in sorted(names):
         try:
             xrd, composition = (
-                _render(workspace, templates, folder / f"{prefix}-{name}.yaml", name, tables[kind])
+                _render(templates, f"{prefix}-{name}.yaml", name, tables[kind])
                 for prefix, kind in (("xrd", _XRD), ("composition", _COMPOSITION))
             )
             apis.append(_assemble(name, xrd, composition, scripts, families))
@@ -85,13 +84,8 @@ def _load_apis(
     return apis
 
 
-def _render(
-    workspace: Workspace, templates: Templates, path: Path, name: str, table: Table
-) -> Document:
-    if not path.is_file():
-        message = "an API needs both an XRD and a Composition; add this file"
-        raise FindingsError([Finding(workspace.display(path), 1, "error", "blueprint", message)])
-    document = templates.render(path, name)
+def _render(templates: Templates, file: str, name: str, table: Table) -> Document:
+    document = templates.render(file, name)
     if document.data.get("kind") != table.kind or "spec" not in document.data:
         message = f"this file must give a {table.kind} with a spec; extend a file of partials/"
         raise FindingsError([document.finding(("kind",), "blueprint", message)])

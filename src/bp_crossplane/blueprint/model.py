@@ -9,6 +9,7 @@ from bp_crossplane.blueprint.tables import Table
 from bp_crossplane.blueprint.values import Validator, overlay, value_violations
 from bp_crossplane.kube import Kinds, Violation
 from bp_crossplane.manifests import Document, Finding, Json
+from bp_crossplane.workspace import is_installed
 
 GROUP = "compose.openova.io"
 CHART_NAME = "bp-crossplane"
@@ -62,6 +63,7 @@ class Api:
 class Blueprint:
     """All that the chart is made of, and the schemas that judge what goes in and comes out."""
 
+    # Where its Chart.yaml is.
     chart_folder: Path
     chart: Json
     default_values: Json
@@ -74,6 +76,15 @@ class Blueprint:
     complete_kinds: frozenset[tuple[str, str]]
     # By their keys in the chart's values.
     families: dict[str, Family] = dataclasses.field(default_factory=dict)
+    # The text of the chart's other files, by their paths there, and the source of each.
+    chart_texts: dict[str, str] = dataclasses.field(default_factory=dict, repr=False)
+    chart_origins: dict[str, Path] = dataclasses.field(default_factory=dict, repr=False)
+
+    @property
+    def has_own_templates(self) -> bool:
+        """Whether any of the chart's templates is not one that bp ships."""
+        origins = self.chart_origins.items()
+        return any(name.startswith("templates/") and not is_installed(it) for name, it in origins)
 
     @property
     def version(self) -> str:
@@ -108,6 +119,7 @@ class Blueprint:
     def values_with_everything(self) -> Json:
         """Values that switch every API on, for work that belongs to no one sovereign."""
         switches: Json = {"cluster": {"name": "sovereign.example"}}
+        switches |= {key: {"enabled": True} for key in self.families if key in self.default_values}
         for api in self.apis:
             switches.setdefault(api.family, {"enabled": True})[api.switch or "enabled"] = True
         return self.values(switches)

@@ -1,13 +1,15 @@
 """Checks of the blueprint itself: what a cluster would refuse, or accept and then ignore."""
 
+import dataclasses
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from bp_crossplane.blueprint.chart import chart_files, release_size, template_chart
+from bp_crossplane.blueprint.chart import KEEP, chart_files, release_size, templated_documents
 from bp_crossplane.blueprint.model import STAGES, Api, Blueprint
 from bp_crossplane.blueprint.report import Emitted, Report
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Document, FieldPath, Finding
+from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, field
 from bp_crossplane.workspace import Workspace
 
 # Crossplane silently drops every other keyword from these two nodes of an XRD's schema.
@@ -20,6 +22,8 @@ _KEPT_KEYWORDS = {
     "x-kubernetes-validations",
     "x-kubernetes-preserve-unknown-fields",
 }
+# Where Helm says that a template failed. The last place is the innermost.
+_TEMPLATE_LINE = re.compile(r"/(templates/[\w./-]*\w)(?::(\d+))?")
 # A Secret holds 1 MiB. The rest is for a sovereign's values and for what the estimate leaves out.
 MAX_RELEASE_BYTES = 1_000_000
 
@@ -45,23 +49,51 @@ def check_blueprint(
                 message = f"{kind} {name} is also defined in {first.file}; rename one"
                 report.findings.append(document.finding(("metadata",), "blueprint", message))
 
-    templates = Document(workspace.display(blueprint.chart_folder / "Chart.yaml"), {})
+    _check_stages(workspace, blueprint, chart, report, seen)
+
+
+def _check_stages(
+    workspace: Workspace,
+    blueprint: Blueprint,
+    chart: Path,
+    report: Report,
+    apis: dict[tuple[str, str], Document],
+) -> None:
+    def source_of(template: str) -> Document:
+        origins = blueprint.chart_origins
+        return Document(workspace.display(origins.get(template, origins["Chart.yaml"])), {})
+
+    rendered: set[Identity] = set()
     for stage in STAGES:
         try:
-            objects = template_chart(chart, stage, blueprint.values_with_everything)
+            documents = templated_documents(chart, stage, blueprint.values_with_everything)
         except InputError as error:
-            report.findings.append(templates.finding((), "chart", str(error)))
+            template, line = [("", ""), *_TEMPLATE_LINE.findall(str(error))][-1]
+            finding = source_of(template).finding((), "chart", str(error))
+            report.findings.append(dataclasses.replace(finding, line=int(line or 1)))
             continue
+        objects = [document.data for document in documents]
         if (size := release_size(chart_files(blueprint), objects)) > MAX_RELEASE_BYTES:
             message = (
                 f"stage {stage} would take about {size:,} bytes of the 1 MiB Secret in which Helm "
                 f"keeps a release; remove plans or APIs until it is under {MAX_RELEASE_BYTES:,}"
             )
-            report.findings.append(templates.finding((), "release-size", message))
+            report.findings.append(source_of("").finding((), "release-size", message))
         report.checked["chart object"] += len(objects)
-        for obj in objects:
-            kind, name = obj.get("kind", ""), obj.get("metadata", {}).get("name", "")
-            report.emitted.append(Emitted(obj, f"{kind} {name}", seen.get((kind, name), templates)))
+        for document in documents:
+            obj, identity = document.data, Identity.of(document.data)
+            source = apis.get((identity.kind, identity.name)) or source_of(document.file)
+            label = f"{identity.kind} {identity.name}"
+            report.emitted.append(Emitted(obj, label, source))
+            if identity in rendered and (identity.kind, identity.name) not in apis:
+                fix = 'put it under one `if eq .Values.stage "configs"` or "apis", in one template'
+                message = f"the chart has {label} twice, which Helm cannot install; {fix}"
+                report.findings.append(source.finding((), "chart", message))
+            rendered.add(identity)
+            if field(obj, "metadata", "annotations", KEEP) != "keep":
+                fix = 'add `include "bp.metadata" . | nindent 2` to its metadata'
+                message = f"Helm would delete {label} with its release or its family; {fix}"
+                report.findings.append(source.finding((), "chart", message, "warning"))
 
 
 def _check_xrd(blueprint: Blueprint, api: Api) -> Iterator[Finding]:

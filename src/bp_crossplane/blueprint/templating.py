@@ -1,6 +1,7 @@
 """XRD and Composition sources, which are Jinja, to objects."""
 
 import dataclasses
+import posixpath
 import traceback
 from pathlib import Path
 
@@ -15,12 +16,14 @@ from bp_crossplane.manifests import (
 )
 from bp_crossplane.workspace import Workspace
 
+COMPOSITIONS = "platform/crossplane/compositions"
+
 
 class Templates:
-    """The templates of one folder."""
+    """The templates of a workspace."""
 
-    def __init__(self, workspace: Workspace, folder: Path) -> None:
-        self._workspace, self._folder = workspace, folder
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self.files = workspace, workspace.files(COMPOSITIONS)
         # No YAML token starts with @, and Helm's, Flux's and a ResourceSet's marks pass through.
         self._environment = jinja2.Environment(
             loader=jinja2.FunctionLoader(self._load),
@@ -35,11 +38,18 @@ class Templates:
             keep_trailing_newline=True,
         )
 
-    def render(self, path: Path, name: str) -> Document:
+    def render(self, template: str, name: str) -> Document:
         """Render the one object of a file. Its lines are those of the template, where known."""
+        path = self.files.get(template, self._workspace.root / COMPOSITIONS / template)
         file = self._workspace.display(path)
+        if template not in self.files:
+            advice = self._workspace.advice_on_missing(
+                f"{COMPOSITIONS}/{template}", "add this file"
+            )
+            message = f"an API needs both an XRD and a Composition; {advice}"
+            raise FindingsError([Finding(file, 1, "error", "blueprint", message)])
         try:
-            text = self._environment.get_template(path.name).render(name=name)
+            text = self._environment.get_template(template).render(name=name)
         except (jinja2.TemplateError, TypeError) as error:
             raise FindingsError([self._locate(error, file)]) from error
         try:
@@ -54,18 +64,21 @@ class Templates:
         return _Rendered(file, documents[0].data, text=text, template=path, parsed=documents[0])
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
-        path = self._folder / name
-        if not path.is_file():
+        path = self.files.get(posixpath.normpath(name))
+        if path is None:
             return None
         return read_text(path, self._workspace.display(path)), str(path), None
 
     def _locate(self, error: Exception, file: str) -> Finding:
         line = 1
         for frame in traceback.extract_tb(error.__traceback__):
-            if Path(frame.filename).is_relative_to(self._folder):
+            if Path(frame.filename) in self.files.values():
                 file, line = self._workspace.display(Path(frame.filename)), frame.lineno or 1
-        missing = "there is no template " if isinstance(error, jinja2.TemplateNotFound) else ""
-        return Finding(file, line, "error", "template", f"{missing}{error}; mend the template")
+        problem, advice = str(error), "mend the template"
+        if isinstance(error, jinja2.TemplateNotFound):
+            problem = f"there is no template {error}"
+            advice = self._workspace.advice_on_missing(f"{COMPOSITIONS}/{error.name}", advice)
+        return Finding(file, line, "error", "template", f"{problem}; {advice}")
 
 
 def in_template(finding: Finding, text: str, template: Path) -> Finding:

@@ -1,5 +1,6 @@
 """Chart values, laid over their defaults and judged as Helm does it."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -54,7 +55,10 @@ def schema_faults(validator: Validator, data: Json) -> Iterator[tuple[FieldPath,
                 guess = nearest(name, set(known))
                 yield (*path, name), f"did you mean {guess}?" if guess else "remove it", True
         else:
-            yield path, error.message, False
+            is_pattern = isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Pattern)
+            why = is_pattern and _at(validator.schema, error.schema_path[:-1]).get("description")
+            explained = why and f"{json.dumps(error.instance)} does not fit. {why.rstrip('.')}"
+            yield path, explained or error.message, False
 
 
 def _at(schema: Any, path: list[str | int]) -> Json:

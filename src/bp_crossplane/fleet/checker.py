@@ -21,7 +21,7 @@ from bp_crossplane.fleet.rules.families import apply_family_rules
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
-from bp_crossplane.manifests import Document, Identity, Json, is_a, read_text
+from bp_crossplane.manifests import Document, Identity, Json, is_a
 
 # Kinds without a CRD whose tables have every field.
 _WHOLE_TABLES = {("v1", "Namespace"), ("v1", "ConfigMap"), ("v1", "Secret")}
@@ -58,8 +58,7 @@ class Checker:
         whole = blueprint.complete_kinds | (_WHOLE_TABLES & blueprint.tables.keys())
         self._blueprint = dataclasses.replace(blueprint, complete_kinds=whole)
         self._sieve = Sieve(blueprint.kinds)
-        templates = (blueprint.chart_folder / "templates").rglob("*")
-        text = "\n".join(read_text(path) for path in templates if path.is_file())
+        text = "\n".join(it for name, it in blueprint.chart_texts.items() if "templates/" in name)
         self._literals = {"", *re.findall(r'(?="([^"\n]*)")', text)}
 
     def check(self, names: Sequence[str]) -> Batch:

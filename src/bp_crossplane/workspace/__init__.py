@@ -1,7 +1,13 @@
 """Where sources are, and how files are written: whole or not at all."""
 
 from bp_crossplane.workspace.files import lock_folder, replace_folder, write_file, write_files
-from bp_crossplane.workspace.installation import cache_dir, clone_root, installed_source, version
+from bp_crossplane.workspace.installation import (
+    cache_dir,
+    clone_root,
+    installed_source,
+    is_installed,
+    version,
+)
 from bp_crossplane.workspace.layout import LAYER_KEY, Workspace
 
 __all__ = [
@@ -10,6 +16,7 @@ __all__ = [
     "cache_dir",
     "clone_root",
     "installed_source",
+    "is_installed",
     "lock_folder",
     "replace_folder",
     "version",

@@ -21,6 +21,11 @@ def installed_source(relative: str) -> Path:
     return (clone_root() or _PACKAGE / "data") / relative
 
 
+def is_installed(path: Path) -> bool:
+    """Whether a source is one that bp ships."""
+    return any(path.is_relative_to(installed_source(top)) for top in ("charts", "platform"))
+
+
 @cache
 def version() -> str:
     """The version of bp itself."""

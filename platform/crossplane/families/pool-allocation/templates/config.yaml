@@ -1,5 +1,5 @@
 {{- $pool := .Values.poolAllocation }}
-{{- if and (eq .Values.stage "configs") $pool.enabled $pool.providerConfig.create }}
+{{- if and (eq .Values.stage "configs") $pool.providerConfig.create }}
 apiVersion: http.crossplane.io/v1alpha1
 kind: ProviderConfig
 metadata:

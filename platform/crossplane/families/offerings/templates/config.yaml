@@ -1,5 +1,5 @@
 {{- $config := .Values.offerings.providerConfig }}
-{{- if and (eq .Values.stage "configs") .Values.offerings.enabled $config.create }}
+{{- if and (eq .Values.stage "configs") $config.create }}
 {{- $given := $config.secretRefs | default dict }}
 {{- $planned := .Files.Get "offerings/clusters.yaml" | fromYamlArray }}
 {{- range $cluster := concat $planned (keys $given) | uniq | sortAlpha }}

@@ -1,4 +1,4 @@
-{{- if and (eq .Values.stage "apis") .Values.localHost.enabled }}
+{{- if eq .Values.stage "apis" }}
 {{- $metadata := include "bp.metadata" . | fromYaml }}
 {{- $_ := set $metadata.labels "rbac.crossplane.io/aggregate-to-crossplane" "true" }}
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,4 +1,4 @@
-{{- if and (eq .Values.stage "configs") .Values.hetzner.enabled .Values.hetzner.providerConfig.create }}
+{{- if and (eq .Values.stage "configs") .Values.hetzner.providerConfig.create }}
 apiVersion: hetzner.crossplane.io/v1beta1
 kind: ProviderConfig
 metadata:

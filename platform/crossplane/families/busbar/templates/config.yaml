@@ -1,5 +1,5 @@
 {{- $busbar := .Values.busbar }}
-{{- if and (eq .Values.stage "configs") $busbar.enabled $busbar.providerConfig.create }}
+{{- if and (eq .Values.stage "configs") $busbar.providerConfig.create }}
 apiVersion: busbar.crossplane.io/v1beta1
 kind: ProviderConfig
 metadata:

@@ -1,0 +1,122 @@
+"""The chart's own files, with each family's values, schema, templates and notes added."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from bp_crossplane.blueprint.families import Family, read_object
+from bp_crossplane.blueprint.model import CHART_NAME
+from bp_crossplane.blueprint.values import Validator, overlay, value_violations
+from bp_crossplane.manifests import FindingsError, Json, dump, parse_documents, read_text
+from bp_crossplane.workspace import Workspace
+
+_FOLDER = f"charts/{CHART_NAME}"
+_VALUES, _SCHEMA = "values.yaml", "values.schema.json"
+# The lines below `values:` in a family.yaml, whose comments document the chart.
+_VALUES_BLOCK = re.compile(r"(?m)^values:\n((?:\n*[ ].*\n)+)")
+
+
+@dataclasses.dataclass(frozen=True)
+class ChartSources:
+    """All of the chart but its APIs and pins."""
+
+    # The text of each file, by its path in the chart, and the source of those that have one.
+    files: dict[str, str]
+    origins: dict[str, Path]
+    metadata: Json
+    values: Json
+    schema: Json
+
+
+def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json) -> ChartSources:
+    origins = workspace.files(_FOLDER)
+    metadata, values, schema = (
+        read_object(workspace, origins.get(name, workspace.root / _FOLDER / name)).data
+        for name in ("Chart.yaml", _VALUES, _SCHEMA)
+    )
+    files = {name: read_text(path, workspace.display(path)) for name, path in origins.items()}
+    properties = schema.setdefault("properties", {})
+    families = list(families)
+    if any(it.key in properties for it in families) and not workspace.layers_sources():
+        # A copy of the first release's chart, which had our families within it.
+        families = [it for it in families if it.is_own and it.key not in properties]
+    for family in families:
+        own = {"enabled": False} | family.document.data.get("values", {})
+        if family.key not in values:
+            files[_VALUES] += f"\n{_values_text(family, own)}"
+        values[family.key] = overlay(own, values.get(family.key) or {})
+        _add_schema(schema, family, own)
+        for name, path in family.files.items():
+            staged = _staged_template(family, name, path, workspace)
+            if staged and staged[0] not in files:
+                files[staged[0]], origins[staged[0]] = staged[1], path
+    if [each.data for each in parse_documents(files[_VALUES], _VALUES)] != [values]:
+        files[_VALUES] = dump(values)
+    for value, definition in (("overrides", "package"), ("runtimes", "runtime")):
+        if by_name := properties.get("packages", {}).get("properties", {}).get(value):
+            for name in (*packages.get("functions", ()), *packages["providers"]):
+                reference = {"$ref": f"#/definitions/{definition}"}
+                by_name.setdefault("properties", {}).setdefault(name, reference)
+    files[_SCHEMA] = json.dumps(schema, indent=2) + "\n"
+    return ChartSources(files, origins, metadata, values, schema)
+
+
+def _values_text(family: Family, own: Json) -> str:
+    written = _VALUES_BLOCK.search(read_text(family.files["family.yaml"]))
+    if (
+        written
+        and "enabled" in family.document.data["values"]
+        and not re.search(r"\s\*", written[1])
+    ):
+        return f"{family.key}:\n{written[1]}"
+    return dump({family.key: own})
+
+
+def _add_schema(schema: Json, family: Family, values: Json) -> None:
+    """Declare a family's values. One that it gives no schema may be anything."""
+    given = family.document.data.get("valuesSchema", {})
+    known: Json = {name: {} for name in values} | {"enabled": {"type": "boolean"}}
+    own = {"type": "object", "additionalProperties": False} | given
+    own["properties"] = known | given.get("properties", {})
+    shared = {key: schema[key] for key in ("$schema", "definitions") if key in schema}
+    try:
+        validator = Validator(shared | {"properties": {family.key: own}})
+    except ValueError as error:
+        problem = str(error).partition("\n")[0]
+        message = f"valuesSchema is not a usable JSON Schema: {problem}; mend it"
+        raise FindingsError(
+            [family.document.finding(("valuesSchema",), "family", message)]
+        ) from None
+    if faults := list(value_violations(validator, {family.key: values})):
+        raise FindingsError(
+            family.document.finding(("values", *it.path[1:]), "family", it.message) for it in faults
+        )
+    schema["properties"].setdefault(family.key, own)
+    if family.document.data.get("needsClusterName"):
+        rule = {
+            "if": _having(family.key, _having("enabled", {"const": True})),
+            "then": _having("cluster", _having("name", {"minLength": 1})),
+        }
+        schema.setdefault("allOf", []).append(rule)
+
+
+def _having(name: str, schema: Json) -> Json:
+    return {"required": [name], "properties": {name: schema}}
+
+
+def _staged_template(
+    family: Family, name: str, path: Path, workspace: Workspace
+) -> tuple[str, str] | None:
+    """Return a template's path in the chart, and its text, which counts only while it is on."""
+    folder, _, below = name.partition("/")
+    if folder != "templates":
+        return None
+    text = read_text(path, workspace.display(path))
+    if below == "NOTES.txt":
+        return f"notes/{family.key}.txt", text
+    if path.name.startswith("_"):
+        return f"templates/_{family.name}-{below.replace('/', '-')}", text
+    guarded = f"{{{{- if .Values.{family.key}.enabled }}}}{text}\n{{{{- end }}}}\n"
+    return f"templates/{family.name}-{below}", guarded
