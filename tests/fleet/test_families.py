@@ -8,19 +8,14 @@ from bp_crossplane.fleet import add_cluster, check_claim_files
 from bp_crossplane.release.pins import read_pins
 from support import REPO
 from support.fleet import places
+from support.manual import blocks
 
 FAMILY = """\
 cloud: {name: toy}
 providers:
   provider-toy: {package: registry.example.net/toy/provider-toy:v1.0.0, activate: ["*.toy.io"]}
 """
-RULES = """\
-def nothing_says_hello(scope):
-    for claim in scope.claims("LocalHostEnvironment"):
-        yield claim.document.finding(("kind",), "quiet", f"{claim} is too loud", "warning")
-
-RULES = [nothing_says_hello]
-"""
+[RULES] = blocks("docs/fleet.md", "python")
 
 
 def add_family(fleet, **files):
@@ -45,8 +40,8 @@ def test_a_fleets_own_family_is_a_cloud_with_a_pin(north):
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
-        (RULES, ("local-host.yaml", 3, "warning", "quiet")),
-        (RULES.replace("claim.document", "claim.dokument"), ("rules.py", 3, "error", "family")),
+        (RULES, ("second.yaml", 3, "error", "environments")),
+        (RULES.replace("claim.document", "claim.dokument"), ("rules.py", 10, "error", "family")),
         ("\nRULES = (", ("rules.py", 2, "error", "family")),
         ("RULES = 3", ("family.yaml", 1, "error", "family")),
     ],
@@ -54,10 +49,10 @@ def test_a_fleets_own_family_is_a_cloud_with_a_pin(north):
 )
 def test_a_familys_rules_run_and_a_fault_in_them_is_a_finding(north, code, expected):
     add_family(north, rules=code)
+    first, second = REPO / "examples/local-host.yaml", north.root / "second.yaml"
+    second.write_text(first.read_text().replace("hello", "second"))
     report = Report()
-    check_claim_files(
-        north.workspace, north.blueprint(), [REPO / "examples/local-host.yaml"], report
-    )
+    check_claim_files(north.workspace, north.blueprint(), [first, second], report)
     assert [(file.rpartition("/")[2], *rest) for file, *rest in places(report.findings)] == [
         expected
     ]

@@ -1,17 +1,25 @@
 """The commands and manifests that the fleet's pages show."""
 
+import os
 import re
 import shlex
+import subprocess
 
 import pytest
 
+from bp_crossplane.blueprint import STAGES, template_chart
 from bp_crossplane.blueprint.semver import allows
+from bp_crossplane.blueprint.values import overlay
 from bp_crossplane.fleet import Fleet
-from bp_crossplane.manifests import parse_documents
+from bp_crossplane.kube import load_crds
+from bp_crossplane.manifests import dump, parse_documents
 from bp_crossplane.workspace import Workspace
+from support.apiserver import ApiServer
 from support.blueprint import objects_in, own_blueprint
 from support.cli import bp
+from support.fleet import INPUTS, NORTH
 from support.manual import blocks, commands, fenced
+from support.programs import need
 
 
 @pytest.fixture(scope="module")
@@ -58,3 +66,55 @@ def test_each_step_of_a_rollout_takes_the_version_that_the_page_says(followed):
     assert taken == [["0.1.1-rc.1"], ["0.1.0", "0.1.1"], ["0.1.0"]]
     for words in commands("docs/rollouts.md", "bp"):
         assert bp(*words, cwd=followed[0]).returncode == 0
+
+
+def test_the_inputs_for_a_mirror_and_an_override_are_valid_and_reach_their_objects(north):
+    [provider] = objects_in(north.path(INPUTS))
+    for text in blocks("docs/fleet.md", "yaml"):
+        shown = {"spec": {"defaultValues": parse_documents(text, "page")[0].data}}
+        provider = overlay(provider, shown)
+    north.write(INPUTS, [provider])
+    assert north.validate("--cluster", NORTH)["findings"] == []
+    sovereign, ca = north.load(), {"name": "mirror-ca"}
+    assert sovereign.rendered("OCIRepository", "bp-crossplane").data["spec"]["certSecretRef"] == ca
+    assert sovereign.rendered("HelmRepository", "crossplane").data["spec"] == {
+        "interval": "12h",
+        "url": "oci://mirror.example.net/charts",
+        "type": "oci",
+        "certSecretRef": ca,
+    }
+
+
+def test_the_uninstall_steps_leave_no_release_and_nothing_of_the_chart(
+    crds_dir, packaged_chart, tmp_path
+):
+    values = own_blueprint().values_with_everything
+    (tmp_path / "values.yaml").write_text(dump(values))
+    objects = [obj for stage in STAGES for obj in template_chart(packaged_chart, stage, values)]
+    shown = "".join(blocks("docs/upgrading.md", "sh")[2:]).splitlines()
+    with ApiServer() as server:
+        server.load_crds(load_crds(crds_dir))
+        folders = os.pathsep.join(str(need(name).parent) for name in ("helm", "kubectl"))
+        env = {"PATH": folders, "KUBECONFIG": str(server.kubeconfig), "HOME": str(tmp_path)}
+
+        def run(line):
+            command = ["/bin/bash", "-o", "pipefail", "-c", line]
+            result = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+            assert result.returncode == 0, result.stderr
+            return result.stdout
+
+        def left():
+            names = ((it["apiVersion"], it["kind"], it["metadata"]["name"]) for it in objects)
+            return [name for name in names if server.get(*name)]
+
+        for stage in STAGES:
+            run(
+                f"helm install bp-crossplane-{stage} {packaged_chart} -n crossplane-system "
+                f"--create-namespace -f {tmp_path}/values.yaml --set stage={stage}"
+            )
+        assert len(left()) == len(objects)
+        for line in shown:
+            if not line.startswith("flux "):
+                run(line)
+        assert left() == []
+        assert run("helm list -q -n crossplane-system").strip() == ""
