@@ -14,7 +14,7 @@ from bp_crossplane.blueprint import (
     live_through,
     template_chart,
 )
-from bp_crossplane.blueprint.composites import composition_for
+from bp_crossplane.simulate import composition_for
 from support import REPO
 from support.blueprint import EXAMPLES, admit, objects_in, own_blueprint
 from support.cluster import example_life

@@ -202,7 +202,13 @@ def test_a_referent_with_another_id_moves_a_claim_whose_file_is_as_it_was(repo):
     assert "HetznerFirewall fw does not exist" in changes_of(missing)[1].notes[0]
 
     arrived = repo.goes([server], [claim("Firewall", "fw", adopts="6"), server])
-    assert outline(arrived) == ["adopted fw firewall", "created a server"]
+    assert outline(arrived) == [
+        "adopted fw firewall",
+        "affected a HetznerServer",
+        "created a server",
+    ]
+    # In truth the server exists, and moves from one firewall to the other.
+    assert hazards_of(arrived) == ["unknown"]
 
 
 def test_a_claim_that_names_a_destroyed_resource_by_id_is_affected(repo):

@@ -10,9 +10,11 @@ fields:
 ---
 apiVersion: busbar.busbar.crossplane.io/v1alpha1
 kind: VirtualKey
+terraform: true
+replacement: refused
 forProvider:
   name: {type: string, change: replacement, why: &new-token only a new key with a new token can differ here}
-  group: string
+  group: {type: string, resetIfOmitted: true}
   parent: {type: string, change: replacement, why: *new-token}
   allowedPools: {type: list, change: replacement, why: *new-token}
   allowedPools[]: string
@@ -21,9 +23,14 @@ forProvider:
   labels: {type: map, change: replacement, why: *new-token}
   issueAwsCredential: {type: boolean, change: replacement, why: *new-token}
   enabled: {type: boolean, change: outage, to: false, why: the gateway refuses a paused key}
+reports:
+  awsAccessKeyId: placeholder
+connectionDetails: [attribute.token, attribute.aws_secret_access_key]
 ---
 apiVersion: busbar.busbar.crossplane.io/v1alpha1
 kind: Hook
+terraform: true
+replacement: refused
 forProvider:
   kind: {type: string, change: replacement}
   plugin: string
@@ -40,5 +47,7 @@ forProvider:
 ---
 apiVersion: busbar.busbar.crossplane.io/v1alpha1
 kind: Config
+terraform: true
+replacement: refused
 forProvider:
   document: {type: string, sensitive: true}

@@ -10,6 +10,8 @@ fields:
 ---
 apiVersion: helm.crossplane.io/v1beta1
 kind: Release
+id: "{metadata.name}"
+reports: {state: deployed, revision: 1}
 forProvider:
   chart: {type: object, required: true}
   chart.name: {type: string, change: replacement, why: Helm removes what the old chart made}

@@ -1,4 +1,5 @@
-# The fields that we set on provider-hetzner's kinds, and what changing one costs.
+# The fields that we set on provider-hetzner's kinds, and what the provider does with them.
+# docs/kind-tables.md gives the format.
 apiVersion: hetzner.crossplane.io/v1beta1
 kind: ProviderConfig
 fields:
@@ -10,17 +11,22 @@ fields:
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Network
+terraform: true
+replacement: refused
 forProvider:
   name: string
-  labels: map
+  labels: {type: map, resetIfOmitted: true}
   ipRange: {type: string, change: replacement}
-  deleteProtection: boolean
-  exposeRoutesToVswitch: boolean
+  deleteProtection: {type: boolean, resetIfOmitted: true}
+  exposeRoutesToVswitch: {type: boolean, resetIfOmitted: true}
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Subnet
+terraform: true
+replacement: refused
+id: "{networkId}-{ipRange}"
 forProvider:
-  networkId: {type: number, change: replacement}
+  networkId: {type: number, change: replacement, parent: Network}
   ipRange: {type: string, change: replacement}
   networkZone: {type: string, change: replacement}
   type: {type: string, change: replacement}
@@ -28,102 +34,150 @@ forProvider:
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Firewall
+terraform: true
+replacement: refused
 forProvider:
   name: string
-  labels: map
+  labels: {type: map, resetIfOmitted: true}
+  rule: {type: list, listType: set}
   rule[].direction: string
   rule[].protocol: string
   rule[].port: string
+  rule[].sourceIps: {type: list, listType: set}
   rule[].sourceIps[]: string
+  rule[].destinationIps: {type: list, listType: set}
   rule[].destinationIps[]: string
   rule[].description: string
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: SSHKey
+terraform: true
+replacement: refused
 forProvider:
   name: string
-  labels: map
+  labels: {type: map, resetIfOmitted: true}
   publicKey: {type: string, change: replacement}
+reports:
+  fingerprint: placeholder
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: Server
+terraform: true
+replacement: refused
 forProvider:
   name: string
-  labels: map
+  labels: {type: map, resetIfOmitted: true}
   serverType: {type: string, change: outage, why: a resize powers the server off}
-  keepDisk: boolean
-  image: {type: string, change: replacement}
+  keepDisk: {type: boolean, writeOnly: true, local: true}
+  image: {type: string, change: replacement, resetIfOmitted: true}
   location: {type: string, change: replacement}
-  userData: {type: string, change: replacement, sensitive: true}
-  sshKeys: {type: list, change: replacement}
+  userData: {type: string, change: replacement, sensitive: true, writeOnly: true}
+  sshKeys: {type: list, change: replacement, writeOnly: true, listType: set}
   sshKeys[]: string
-  publicNet: {type: list, change: outage, why: changing the public addresses powers the server off}
+  publicNet:
+    {type: list, change: outage, why: changing the public addresses powers the server off, writeOnly: true}
   publicNet[].ipv4Enabled: boolean
   publicNet[].ipv6Enabled: boolean
+  network: {type: list, listType: set, listKey: networkId, writeOnly: true}
   network[].networkId: {type: number, change: outage, why: the server is detached from the network}
-  network[].ip: {type: string, change: outage, why: the server is detached and attached again}
+  network[].ip: {type: string, change: outage, why: the server is detached and attached again, computed: true}
+  network[].aliasIps: {type: list, listType: set}
   network[].aliasIps[]: string
+  firewallIds: {type: list, listType: set}
   firewallIds[]: number
-  placementGroupId: {type: number, change: outage, why: only a server that is off can be moved}
-  backups: {type: boolean, change: outage, to: false, why: all existing backups are erased}
-  deleteProtection: boolean
-  rebuildProtection: boolean
+  placementGroupId:
+    {type: number, change: outage, why: only a server that is off can be moved, resetIfOmitted: true}
+  backups:
+    {type: boolean, change: outage, to: false, why: all existing backups are erased, resetIfOmitted: true}
+  deleteProtection: {type: boolean, resetIfOmitted: true}
+  rebuildProtection: {type: boolean, resetIfOmitted: true}
+reports:
+  status: running
+  ipv4Address: 192.0.2.10
+  ipv6Address: "2001:db8::10"
+  network[].ip: 10.255.255.254
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: NetworkAttachment
+terraform: true
+replacement: refused
+id: "{serverId}-{networkId}"
 forProvider:
-  serverId: {type: number, change: replacement}
+  serverId: {type: number, change: replacement, parent: Server}
   networkId: {type: number, change: replacement}
-  ip: {type: string, change: replacement}
+  ip: {type: string, change: replacement, computed: true}
+  aliasIps: {type: list, listType: set, resetIfOmitted: true}
   aliasIps[]: string
+reports:
+  ip: 10.255.255.254
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: Volume
+terraform: true
+replacement: refused
 forProvider:
   name: string
-  labels: map
+  labels: {type: map, resetIfOmitted: true}
   size: number
-  location: {type: string, change: replacement}
+  location: {type: string, change: replacement, computed: true}
   serverId: {type: number, change: outage, why: the volume is detached first}
-  format: string
-  automount: boolean
-  deleteProtection: boolean
+  format: {type: string, writeOnly: true}
+  automount: {type: boolean, writeOnly: true}
+  deleteProtection: {type: boolean, resetIfOmitted: true}
+reports:
+  linuxDevice: /dev/disk/by-id/placeholder
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: VolumeAttachment
+terraform: true
+replacement: refused
+id: "{volumeId}"
 forProvider:
-  volumeId: {type: number, change: replacement}
+  volumeId: {type: number, change: replacement, parent: Volume}
   serverId: {type: number, change: replacement}
-  automount: {type: boolean, change: replacement}
+  automount: {type: boolean, change: replacement, writeOnly: true}
 ---
 apiVersion: loadbalancer.hetzner.crossplane.io/v1alpha1
 kind: LoadBalancer
+terraform: true
+replacement: refused
 forProvider:
   name: string
-  labels: map
+  labels: {type: map, resetIfOmitted: true}
   loadBalancerType: string
-  location: {type: string, change: replacement}
-  networkZone: {type: string, change: replacement}
+  location: {type: string, change: replacement, computed: true}
+  networkZone: {type: string, change: replacement, computed: true}
   algorithm[].type: string
-  deleteProtection: boolean
+  deleteProtection: {type: boolean, resetIfOmitted: true}
+reports:
+  ipv4: 192.0.2.20
+  ipv6: "2001:db8::20"
 ---
 apiVersion: loadbalancer.hetzner.crossplane.io/v1alpha1
 kind: NetworkAttachment
+terraform: true
+replacement: refused
+id: "{loadBalancerId}-{networkId}"
 forProvider:
-  loadBalancerId: {type: number, change: replacement}
+  loadBalancerId: {type: number, change: replacement, parent: LoadBalancer}
   networkId: {type: number, change: replacement}
-  ip: {type: string, change: replacement}
+  ip: {type: string, change: replacement, computed: true}
   enablePublicInterface:
-    {type: boolean, change: outage, to: false, why: the public addresses stop answering}
+    {type: boolean, change: outage, to: false, why: the public addresses stop answering, resetIfOmitted: true, default: true}
+reports:
+  ip: 10.255.255.254
 ---
 apiVersion: loadbalancer.hetzner.crossplane.io/v1alpha1
 kind: LoadBalancerService
+terraform: true
+replacement: refused
+id: "{loadBalancerId}__{listenPort}"
 forProvider:
-  loadBalancerId: {type: string, change: replacement}
+  loadBalancerId: {type: string, change: replacement, parent: LoadBalancer}
   protocol: {type: string, change: replacement}
   listenPort: {type: number, change: replacement}
   destinationPort: number
-  proxyprotocol: boolean
+  proxyprotocol: {type: boolean, resetIfOmitted: true}
   healthCheck[].protocol: string
   healthCheck[].port: number
   healthCheck[].interval: number
@@ -132,8 +186,10 @@ forProvider:
   healthCheck[].http[].domain: string
   healthCheck[].http[].path: string
   healthCheck[].http[].response: string
+  healthCheck[].http[].statusCodes: {type: list, listType: set}
   healthCheck[].http[].statusCodes[]: string
   healthCheck[].http[].tls: boolean
+  http[].certificates: {type: list, listType: set}
   http[].certificates[]: number
   http[].redirectHttp: boolean
   http[].stickySessions: boolean
@@ -142,8 +198,11 @@ forProvider:
 ---
 apiVersion: loadbalancer.hetzner.crossplane.io/v1alpha1
 kind: LoadBalancerTarget
+terraform: true
+replacement: refused
+id: "{loadBalancerId}__{type}__{serverId}{labelSelector}{ip}"
 forProvider:
-  loadBalancerId: {type: number, change: replacement}
+  loadBalancerId: {type: number, change: replacement, parent: LoadBalancer}
   type: {type: string, required: true, change: replacement}
   serverId: {type: number, change: replacement}
   labelSelector: {type: string, change: replacement}

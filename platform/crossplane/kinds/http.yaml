@@ -26,6 +26,10 @@ forProvider:
   payload: {type: object, required: true}
   payload.baseUrl: string
   payload.body: string
+  # In the JSON that the busbar family puts there.
+  payload.body.name: {type: string, deletes: Hook}
+  payload.body.config.enabled:
+    {type: boolean, change: outage, to: false, why: the gateway refuses the group's keys}
   mappings: {type: list, required: true}
   mappings[].action: {type: string, enum: [CREATE, OBSERVE, UPDATE, REMOVE]}
   mappings[].method: {type: string, enum: [POST, GET, PUT, DELETE, PATCH, HEAD, OPTIONS]}

@@ -8,7 +8,7 @@ from bp_crossplane.blueprint.families import Family
 from bp_crossplane.blueprint.tables import Table
 from bp_crossplane.blueprint.values import Validator, overlay, value_violations
 from bp_crossplane.kube import Kinds, Violation
-from bp_crossplane.manifests import Document, Finding, Json
+from bp_crossplane.manifests import Document, Finding, Identity, Json
 from bp_crossplane.workspace import is_installed
 
 GROUP = "compose.openova.io"
@@ -52,6 +52,10 @@ class Api:
         versions = self.xrd.data["spec"]["versions"]
         version = next(each for each in versions if each["referenceable"])
         return dict(version["schema"]["openAPIV3Schema"])
+
+    def identity(self, obj: Json) -> Identity:
+        """Identify one of its claims, or one of its composites, which have no namespace."""
+        return Identity.of(obj, namespaced=obj.get("kind") == self.claim_kind)
 
     def is_enabled(self, values: Json) -> bool:
         """Tell whether the chart installs it with these merged values."""
@@ -99,6 +103,9 @@ class Blueprint:
         """Return the API of a claim or a composite."""
         group = str(obj.get("apiVersion")).partition("/")[0]
         return self._apis_by_kind.get((group, str(obj.get("kind"))))
+
+    def table_of(self, obj: Json) -> Table | None:
+        return self.tables.get((str(obj.get("apiVersion")), str(obj.get("kind"))))
 
     def family_of(self, api: Api) -> Family:
         return self.families[api.family]

@@ -18,7 +18,7 @@ class Emitted:
     source: Document
 
 
-class Sieve:
+class Deduplicator:
     """Drops emitted objects that a schema cannot tell from a valid one that was kept before."""
 
     def __init__(self, kinds: Kinds) -> None:

@@ -1,18 +1,28 @@
-"""Our own short tables of the foreign kinds that we emit, and the schemas made from them."""
+"""The kind tables: all that we know of the foreign kinds that we emit, and their schemas."""
 
 import dataclasses
+import functools
+import re
+from pathlib import Path
 from typing import Any, Literal
 
+from bp_crossplane.blueprint.values import Validator, schema_faults
 from bp_crossplane.kube import Kind
-from bp_crossplane.manifests import Document, FindingsError, Json, read_documents
-from bp_crossplane.workspace import Workspace
+from bp_crossplane.manifests import (
+    Document,
+    FindingsError,
+    Json,
+    field,
+    format_path,
+    read_documents,
+)
+from bp_crossplane.workspace import Workspace, installed_source
 
+KINDS = "platform/crossplane/kinds"
+FOR_PROVIDER = "spec.forProvider."
+
+_SLOT = re.compile(r"\{([\w.]+)\}")
 _SCHEMAS: dict[str, Json] = {
-    "string": {"type": "string"},
-    "number": {"type": "number"},
-    "integer": {"type": "integer"},
-    "boolean": {"type": "boolean"},
-    "object": {"type": "object"},
     "list": {"type": "array"},
     "map": {"type": "object", "additionalProperties": {"type": "string"}},
     "any": {"type": "object", "x-kubernetes-preserve-unknown-fields": True},
@@ -28,11 +38,14 @@ _MANAGED_RESOURCE: Json = {
     "spec.writeConnectionSecretToRef.name": {"type": "string", "required": True},
     "spec.writeConnectionSecretToRef.namespace": {"type": "string", "required": True},
 }
+# All that a table and a field could say in version 0.1.0.
+_FIRST_TABLE_KEYS = {"apiVersion", "kind", "scope", "fields"}
+_FIRST_FIELD_KEYS = {"type", "required", "enum", "change", "to", "why", "sensitive"}
 
 
 @dataclasses.dataclass(frozen=True)
 class Field:
-    """One field. `change` is what changing it costs; with `to`, only a change to that value."""
+    """One field. docs/kind-tables.md says what each fact means."""
 
     type: str
     required: bool = False
@@ -41,6 +54,15 @@ class Field:
     to: Any = None
     why: str = ""
     sensitive: bool = False
+    reset_if_omitted: bool = False
+    default: Any = None
+    computed: bool = False
+    write_only: bool = False
+    local: bool = False
+    list_type: Literal["set"] | None = None
+    list_key: str | None = None
+    parent: str | None = None
+    deletes: str | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,6 +73,28 @@ class Table:
     kind: str
     namespaced: bool
     fields: dict[str, Field]
+    id: str | None = None
+    reports: Json | None = None
+    connection_details: list[str] = dataclasses.field(default_factory=list)
+    terraform: bool = False
+    replacement: Literal["refused"] | None = None
+    bookkeeping: bool = False
+
+    @functools.cached_property
+    def for_provider(self) -> dict[str, Field]:
+        """The fields directly under `spec.forProvider`, by name."""
+        below = {path.removeprefix(FOR_PROVIDER): each for path, each in self.fields.items()}
+        return {name: each for name, each in below.items() if re.fullmatch(r"[^.\[]+", name)}
+
+    @property
+    def identified_by(self) -> list[str]:
+        """The fields of which its ID is made."""
+        return _SLOT.findall(self.id or "")
+
+    def id_of(self, resource: Json) -> str:
+        """Make a resource's ID of its fields. Empty for a kind whose IDs are handed out."""
+        fields = resource | resource["spec"]["forProvider"]
+        return _SLOT.sub(lambda slot: str(field(fields, *slot[1].split(".")) or ""), self.id or "")
 
     def to_kind(self) -> Kind:
         """Make a schema that refuses every field that the table lacks."""
@@ -59,44 +103,86 @@ class Table:
             "type": "object",
             "properties": {name: {"type": kind} for name, kind in header.items()},
         }
-        for path, field in self.fields.items():
-            _declare(schema, path, field)
+        # A path that goes on below a text leads into the JSON that the text holds.
+        texts = tuple(f"{path}." for path, each in self.fields.items() if each.type == "string")
+        for path, facts in self.fields.items():
+            if not path.startswith(texts):
+                _declare(schema, path, facts)
         return Kind(self.api_version, self.kind, self.namespaced, schema)
 
 
 def load_tables(workspace: Workspace) -> dict[tuple[str, str], Table]:
-    """Read every table, by API version and kind."""
-    tables = [
-        _read_table(document)
-        for path in sorted(workspace.source("platform/crossplane/kinds").glob("*.y*ml"))
+    """Read every table, by API version and kind. The workspace's outrank the installed ones."""
+    folder = installed_source(KINDS)
+    own = [path for path in workspace.files(KINDS).values() if not path.is_relative_to(folder)]
+    tables = _read(workspace, sorted(folder.glob("*")))
+    for type_meta, table in _read(workspace, own).items():
+        tables[type_meta] = _with_later_facts(table, tables)
+    return {type_meta: _as_table(table) for type_meta, table in tables.items()}
+
+
+def _read(workspace: Workspace, paths: list[Path]) -> dict[tuple[str, str], Json]:
+    documents = [
+        document
+        for path in paths
+        if path.suffix in (".yaml", ".yml")
         for document in read_documents(path, workspace.display(path))
     ]
-    return {(table.api_version, table.kind): table for table in tables}
+    return {(table["apiVersion"], table["kind"]): table for table in map(_spelt_out, documents)}
 
 
-def _read_table(document: Document) -> Table:
-    data = document.data
-    try:
-        entries = dict(data.get("fields", {}))
-        if "forProvider" in data:
-            own = {f"spec.forProvider.{path}": entry for path, entry in data["forProvider"].items()}
-            entries = _MANAGED_RESOURCE | own | entries
-        fields = {
-            path: Field(entry) if isinstance(entry, str) else Field(**entry)
-            for path, entry in entries.items()
+def _spelt_out(document: Document) -> Json:
+    """Check a table, and give it only `fields`, each in its long form."""
+    table = dict(document.data)
+    findings = [
+        document.finding(path, "kind-table", f"this table's {format_path(path)}: {problem}")
+        if not is_unknown
+        else document.finding(path, "kind-table", f"a table has no key {path[-1]}; {problem}")
+        for path, problem, is_unknown in schema_faults(_validator(), table)
+    ]
+    if findings:
+        raise FindingsError(findings)
+    entries = table.get("fields", {})
+    if "forProvider" in table:
+        own = {FOR_PROVIDER + path: entry for path, entry in table.pop("forProvider").items()}
+        entries = _MANAGED_RESOURCE | own | entries
+    fields = {path: {"type": it} if isinstance(it, str) else it for path, it in entries.items()}
+    return table | {"fields": fields}
+
+
+def _with_later_facts(own: Json, tables: dict[tuple[str, str], Json]) -> Json:
+    """Complete a table that was written for version 0.1.0: today's scripts rely on the rest."""
+    stated = {key for entry in own["fields"].values() for key in entry}
+    if not (own.keys() <= _FIRST_TABLE_KEYS and stated <= _FIRST_FIELD_KEYS):
+        return own
+    if not (installed := tables.get((own["apiVersion"], own["kind"]))):
+        # These two are the provider's habits, so another of its kinds tells them.
+        sibling = next((it for it in tables.values() if it["apiVersion"] == own["apiVersion"]), {})
+        return {key: sibling[key] for key in ("terraform", "replacement") if key in sibling} | own
+    fields = dict(installed["fields"])
+    for path, entry in own["fields"].items():
+        later = {
+            key: it for key, it in fields.get(path, {}).items() if key not in _FIRST_FIELD_KEYS
         }
-        table = Table(data["apiVersion"], data["kind"], data.get("scope") == "Namespaced", fields)
-        table.to_kind()
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        message = (
-            f"this table cannot be read ({error}); give apiVersion, kind, and `fields` or "
-            f"`forProvider`, each field with one of the types {', '.join(_SCHEMAS)}"
-        )
-        raise FindingsError([document.finding((), "kind-table", message)]) from error
-    return table
+        fields[path] = later | entry
+    return installed | own | {"fields": fields}
 
 
-def _declare(schema: Json, path: str, field: Field) -> None:
+def _as_table(table: Json) -> Table:
+    def attributes(entry: Json) -> Json:
+        return {re.sub("(?=[A-Z])", "_", key).lower(): value for key, value in entry.items()}
+
+    fields = {path: Field(**attributes(entry)) for path, entry in table["fields"].items()}
+    given: Json = attributes(table) | {"fields": fields}
+    return Table(namespaced=given.pop("scope", None) == "Namespaced", **given)
+
+
+@functools.cache
+def _validator() -> Validator:
+    return Validator(read_documents(Path(__file__).with_name("table.schema.yaml"))[0].data)
+
+
+def _declare(schema: Json, path: str, facts: Field) -> None:
     node = parent = schema
     name = ""
     for step in path.replace("[]", ".[]").split("."):
@@ -107,8 +193,8 @@ def _declare(schema: Json, path: str, field: Field) -> None:
             node["type"] = "object"
             parent, name = node, step
             node = node.setdefault("properties", {}).setdefault(step, {})
-    node.update(_SCHEMAS[field.type])
-    if field.enum:
-        node["enum"] = field.enum
-    if field.required:
+    node.update(_SCHEMAS.get(facts.type, {"type": facts.type}))
+    if facts.enum:
+        node["enum"] = facts.enum
+    if facts.required:
         parent.setdefault("required", []).append(name)

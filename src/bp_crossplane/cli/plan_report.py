@@ -140,12 +140,18 @@ def _details(
 
 
 def _field(change: "FieldChange") -> str:
+    from bp_crossplane.plan import Described
+
+    def as_json(value: object) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(as_json, value))}]"
+        if isinstance(value, dict):
+            pairs = (f"{as_json(name)}: {as_json(item)}" for name, item in value.items())
+            return f"{{{', '.join(pairs)}}}"
+        return value if isinstance(value, Described) else json.dumps(value, ensure_ascii=False)
+
     def shown(value: object) -> str:
-        if value is None:
-            return "(not set)"
-        text = json.dumps(value, ensure_ascii=False)
-        # Words that stand for an ID or an address are no string that the resource has.
-        text = re.sub(r'"(\((?:new )?(?:ID|address) [^"]*\))"', r"\1", text)
+        text = "(not set)" if value is None else as_json(value)
         return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
     if change.sensitive:

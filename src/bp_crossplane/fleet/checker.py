@@ -11,10 +11,9 @@ from bp_crossplane.blueprint import (
     Blueprint,
     Emitted,
     Report,
-    admit_documents,
-    compose_claims,
+    admit_objects,
 )
-from bp_crossplane.blueprint.report import Sieve
+from bp_crossplane.blueprint.report import Deduplicator
 from bp_crossplane.fleet.resourceset import INPUTS, OPERATOR_GROUP
 from bp_crossplane.fleet.rules import SOVEREIGN_RULES
 from bp_crossplane.fleet.rules.families import apply_family_rules
@@ -22,6 +21,7 @@ from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
 from bp_crossplane.manifests import Document, Identity, Json, is_a
+from bp_crossplane.simulate import check_claims
 
 # Kinds without a CRD whose tables have every field.
 _WHOLE_TABLES = {("v1", "Namespace"), ("v1", "ConfigMap"), ("v1", "Secret")}
@@ -57,7 +57,7 @@ class Checker:
         self._fleet = fleet
         whole = blueprint.complete_kinds | (_WHOLE_TABLES & blueprint.tables.keys())
         self._blueprint = dataclasses.replace(blueprint, complete_kinds=whole)
-        self._sieve = Sieve(blueprint.kinds)
+        self._deduplicator = Deduplicator(blueprint.kinds)
         text = "\n".join(it for name, it in blueprint.chart_texts.items() if "templates/" in name)
         self._literals = {"", *re.findall(r'(?="([^"\n]*)")', text)}
 
@@ -71,7 +71,7 @@ class Checker:
         """What a sovereign holds in the whole fleet, without judging it."""
         sovereign = self._fleet.load(name)
         documents, values = sovereign.infrastructure, self._blueprint.values(sovereign.values)
-        admitted = admit_documents(self._blueprint, documents, Report())
+        admitted = admit_objects(self._blueprint, documents, Report())
         scope = ClaimScope(self._blueprint, documents, admitted, {}, values)
         return [each for each in apply_family_rules(scope)[1] if each.fleet_mark]
 
@@ -79,10 +79,10 @@ class Checker:
         blueprint, report = self._blueprint, Report(list(sovereign.findings))
         report.checked["sovereign"] += 1
         documents = sovereign.objects + sovereign.infrastructure
-        admitted = admit_documents(blueprint, self._sort_out(sovereign, documents, report), report)
+        admitted = admit_objects(blueprint, self._sort_out(sovereign, documents, report), report)
         values = self._sound_values(sovereign, batch)
         served = _served(admitted, values)
-        composed = compose_claims(
+        composed = check_claims(
             blueprint,
             served,
             values or blueprint.values_with_everything,
@@ -102,7 +102,7 @@ class Checker:
             report.checked["bundle object"] += len(scope.rendered)
             report.emitted += map(_as_emitted, scope.rendered)
 
-        report.emitted = list(filter(self._sieve.keeps, report.emitted))
+        report.emitted = list(filter(self._deduplicator.keeps, report.emitted))
         batch.report.absorb(report)
         batch.unique += [each for each in unique if each.fleet_mark]
         batch.unchecked += [

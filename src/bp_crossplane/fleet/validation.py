@@ -12,7 +12,6 @@ from bp_crossplane.blueprint import (
     Emitted,
     Report,
     check_blueprint,
-    check_files,
     template_chart,
     unchecked_findings,
 )
@@ -29,6 +28,7 @@ from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet
 from bp_crossplane.fleet.workers import parallel_map
 from bp_crossplane.manifests import Document, Finding, Identity, Json
+from bp_crossplane.simulate import check_files
 from bp_crossplane.workspace import Workspace
 
 Progress = Callable[[str], None]

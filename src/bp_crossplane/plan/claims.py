@@ -2,22 +2,33 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping
+from typing import Any
 
-from bp_crossplane.blueprint import EXTERNAL_NAME, Identity, describe
-from bp_crossplane.fleet.objects import field, leaves
-from bp_crossplane.manifests import Document, FieldPath, Json
-from bp_crossplane.plan.composed import IF_MEANT, OR_IF_MEANT, Resources, has_sets, is_witness
-from bp_crossplane.plan.fields import Difference, Screen, differences
-from bp_crossplane.plan.model import Action, Change, FieldChange, Hazard
+from bp_crossplane.blueprint import EXTERNAL_NAME
+from bp_crossplane.manifests import Document, FieldPath, Identity, Level, leaves
+from bp_crossplane.plan.cluster import Cluster
+from bp_crossplane.plan.composed import Resources
+from bp_crossplane.plan.composite import Composite, edits_of
+from bp_crossplane.plan.fields import Redactor
+from bp_crossplane.plan.model import (
+    IF_MEANT,
+    OR_IF_MEANT,
+    Change,
+    Described,
+    FieldChange,
+    Hazard,
+    HazardType,
+)
 from bp_crossplane.plan.objects import is_spared
-from bp_crossplane.plan.simulation import Cluster, Outcome
-from bp_crossplane.plan.stand_ins import StandIns
-from bp_crossplane.plan.stored import Stored
+from bp_crossplane.plan.revisions import SovereignAtRevision
+from bp_crossplane.plan.stored import StoredClaim
+from bp_crossplane.simulate import ChildRefusedError, Outcome, Placeholders, is_placeholder_id
 
-_PARAMETERS = ("spec", "parameters")
-_AT_OBSERVE = "The claim is at Observe, so nothing is written."
-_NOT_COMPOSED = "No composed resource changes with this."
 _ALL_OR_NOTHING = "Flux applies none of this sovereign's claims while one is refused."
+_IF_UNKNOWN = (
+    "Where a kind table lacks what the provider reports, add it. Otherwise check the change by "
+    "other means, then pass --allow-destroy."
+)
 
 
 class Claims:
@@ -25,12 +36,13 @@ class Claims:
 
     def __init__(
         self,
-        old: Mapping[Identity, Stored],
-        new: Mapping[Identity, Stored],
-        screen: Screen,
+        base: SovereignAtRevision | None,
+        head: SovereignAtRevision,
+        redactor: Redactor,
         gone: frozenset[Identity] = frozenset(),
     ) -> None:
-        self.old, self.new, self._screen, self._gone = old, new, screen, gone
+        self.old, self.new = old, new = base.claims if base else {}, head.claims
+        self._head, self._redactor, self._gone = head, redactor, gone
         self._removed = [identity for identity in old if identity not in new]
         self._successors = {
             identity: successor
@@ -39,13 +51,17 @@ class Claims:
         }
         # A claim that Flux does not prune lives on, and others still find it.
         spared = {
-            identity: dataclasses.replace(old[identity], previous=old[identity])
+            identity: old[identity].continued(old[identity].document)
             for identity in self._removed
             if is_spared(old[identity].document.data)
         }
-        self._stand_ins = StandIns()
-        self.before = Cluster(old, self._stand_ins, known_ids=self._known_ids())
-        self.after = Cluster({**new, **spared}, self._stand_ins, self.before, gone)
+        self._placeholders = Placeholders(distinct_addresses=True)
+        self.before = Cluster(base or head, old, self._placeholders)
+        self.after = Cluster(head, {**new, **spared}, self._placeholders, self.before, gone)
+        for identity, claim in old.items():
+            heir = new.get(self._successors.get(identity, identity))
+            if heir and heir.external_name and not claim.external_name:
+                self.before.known_ids[identity] = heir.external_name
 
     def changes(self, unlisted: Mapping[Identity, Document]) -> list[Change]:
         """`unlisted` holds claims whose files are still there, but in no kustomization."""
@@ -55,11 +71,12 @@ class Claims:
         reaches_others = (
             self._removed
             or self._gone
-            or any(self.after.published(each) != self.before.published(each) for each in edited)
+            or not self._head.has_same_apis
+            or any(self._may_move_others(each) for each in edited)
         )
         for identity in self.new if reaches_others else edited:
-            found += _noted(list(self._life(identity)), identity, self._losses(identity, destroyed))
-        return self._stand_ins.named(found)
+            found += self._staying(self.new[identity], destroyed)
+        return list(self._explained(found))
 
     def abandoned(self, note: str) -> list[Change]:
         """Nothing runs the claims any more. Those that left Git may be pruned before that."""
@@ -69,16 +86,25 @@ class Claims:
                 found += self._resources(identity, self.before).kept(note)
             else:
                 found += self._removal(identity, None)
-        return self._stand_ins.named(found)
+        return list(self._explained(found))
+
+    def _may_move_others(self, identity: Identity) -> bool:
+        """Tell whether a claim publishes something new, or has composites that might."""
+        if self.after.published(identity) != self.before.published(identity):
+            return True
+        outcome = self.after.outcome(identity)
+        return bool(outcome.children or outcome.dropped_children)
 
     def _resources(self, identity: Identity, cluster: Cluster) -> Resources:
-        return Resources(describe(identity), cluster.settle(identity), self._screen)
+        return Resources(
+            str(identity), cluster.outcome(identity), cluster.blueprint, self._redactor
+        )
 
     def _successor(self, identity: Identity) -> Identity | None:
         """Find the new claim that is a removed one under another name or namespace."""
         was = self.old[identity]
         for other, claim in self.new.items():
-            if other[0] != identity[0] or other in self.old:
+            if other.kind != identity.kind or other in self.old:
                 continue
             if (
                 (was.external_name and was.external_name == claim.external_name)
@@ -88,16 +114,6 @@ class Claims:
                 return other
         return None
 
-    def _known_ids(self) -> dict[Identity, str]:
-        """A claim that adopts under the name that another gave its resource shows that one's ID."""
-        return {
-            identity: heir.external_name
-            for identity, claim in self.old.items()
-            if (heir := self.new.get(self._successors.get(identity, identity)))
-            and heir.external_name
-            and not claim.external_name
-        }
-
     def _removal(self, identity: Identity, unlisted: Document | None) -> Iterator[Change]:
         resources, document = self._resources(identity, self.before), self.old[identity].document
         if identity in self.after.claims:
@@ -106,210 +122,127 @@ class Claims:
         level, successor = resources.outcome.level, self._successors.get(identity)
         why, last = "the claim is removed", "Remove the claim."
         if successor:
-            how = "renamed" if successor[1] == identity[1] else "moved to another namespace"
-            why = f"the claim is {how}, which deletes it and adds {describe(successor)}"
+            is_renamed = successor.namespace == identity.namespace
+            how = "renamed" if is_renamed else "moved to another namespace"
+            why = f"the claim is {how}, which deletes it and adds {successor}"
             last = f"Replace the claim, and give the new one the ID as {EXTERNAL_NAME}."
         elif unlisted:
             why = f"no kustomization lists {unlisted.file} any more, so Flux deletes the claim"
         heir = self.new[successor].document if successor else unlisted
-        is_lowered = field(heir and heir.data, "spec", "management") in ("Observe", "Manage")
         steps: tuple[str, ...] = (f"Keep the claim as it was. {IF_MEANT}",)
         if level:
             why += f"; it is at {level} in the base"
-            if is_lowered:
+            if heir and Level.of(heir.data) not in (None, Level.OWN):
                 why += ", and a lower management in the same commit never reaches it"
             first = "Keep the claim, lower its management to Observe, merge, and let it be applied."
             steps = (first, f"{last} {OR_IF_MEANT}")
-        deleted = resources.deleted(resources.outcome.resources, Hazard("destroy", why, steps))
-        for change in deleted:
-            yield dataclasses.replace(change, source=_place(document) if change.hazards else None)
+        changes = list(resources.deleted(Hazard(HazardType.DESTROY, why, steps)))
+        if unknown := _unknown(resources.outcome, None):
+            changes.insert(0, Change("removed", identity.kind, "", str(identity), hazards=unknown))
+        yield from _placed(changes, document)
 
-    def _life(self, identity: Identity) -> Iterator[Change]:
-        claim = self.new[identity]
+    def _staying(self, claim: StoredClaim, destroyed: list[Change]) -> Iterator[Change]:
+        identity, notes = claim.identity, self._losses(claim.identity, destroyed)
         if claim.refusals:
-            yield self._refusal(identity, claim)
+            yield self._refusal(claim, notes)
             return
-        prior = self.before.settle(identity) if claim.previous else None
+        prior = self.before.outcome(identity) if claim.previous else None
         resources = self._resources(identity, self.after)
-        outcome = resources.outcome
-        if outcome is prior:
-            return
-        edits = self._edits(claim)
-        composed = list(resources.since(prior))
-        if prior and outcome.level == "Observe":
-            composed = _as_observed(composed, is_lowered=prior.level != "Observe", edits=edits)
-        yield from self._own_changes(identity, resources, prior, edits, is_moved=bool(composed))
-        for change in composed:
-            source = _place(claim.document) if change.hazards else None
-            yield dataclasses.replace(change, source=source)
+        stall = self._stall(identity)
+        if resources.outcome is not prior or stall:
+            notes += tuple(self._second_resources(claim))
+            hazards = stall or _unknown(prior, resources.outcome)
+            is_same = claim.has_same_logic and (
+                self._head.has_same_apis or not (prior and prior.children)
+            )
+            composite = Composite(resources, prior, self._placeholders, is_same, notes, hazards)
+            yield from _placed(composite.changes(), claim.document)
+        elif notes:
+            yield Change("affected", identity.kind, claim=str(identity), notes=notes)
 
-    def _edits(self, claim: Stored) -> list[Difference]:
-        if claim.previous is None:
-            return []
-        old, new = (_as_edited(each.obj) for each in (claim.previous, claim))
-        return list(differences(old, new, ordered=not has_sets(claim.obj)))
-
-    def _refusal(self, identity: Identity, claim: Stored) -> Change:
+    def _refusal(self, claim: StoredClaim, notes: tuple[str, ...]) -> Change:
+        assert claim.previous
         hazards = []
         for violation in claim.refusals:
-            why, mark, fix = violation.message.rpartition("; ")
-            step = f"{fix[:1].upper()}{fix[1:]}." if mark else "Undo the change."
-            hazards.append(Hazard("refused", why or fix, (step,)))
+            # An XRD's rule has one message, so only its punctuation sets the fix apart.
+            problem, _, fix = violation.message.rpartition("; ")
+            clauses = (problem, fix) if problem else (fix, "undo the change")
+            hazards.append(Hazard.of(HazardType.REFUSED, *clauses))
         is_by_server = any(each.rule != "external-name" for each in claim.refusals)
         return Change(
             "refused",
-            identity[0],
-            claim=describe(identity),
-            fields=self._screen.show(self._edits(claim)),
-            notes=(_ALL_OR_NOTHING,) if is_by_server else (),
+            claim.identity.kind,
+            claim=str(claim),
+            fields=self._redactor.show(edits_of(claim.previous.obj, claim.obj, claim.api.schema)),
+            notes=(*notes, _ALL_OR_NOTHING) if is_by_server else notes,
             hazards=tuple(hazards),
             source=_place(claim.document, claim.refusals[0].path),
         )
 
-    def _own_changes(
-        self,
-        identity: Identity,
-        resources: Resources,
-        prior: Outcome | None,
-        edits: list[Difference],
-        *,
-        is_moved: bool,
-    ) -> Iterator[Change]:
-        """Say what concerns the claim itself: its level, idle edits, and why it is not Ready."""
-        outcome, label = resources.outcome, resources.label
-        is_observed = outcome.level == "Observe"
-        parameters = [each for each in edits if each.path[:2] == _PARAMETERS]
-        fields = self._screen.show(each for each in edits if each not in parameters)
-        idle = () if is_moved else self._screen.show(parameters)
-        if prior and prior.level != outcome.level:
-            fields = (FieldChange("management", prior.level, outcome.level), *fields)
-        elif is_observed:
-            fields, idle = (), fields + idle
-        notes = tuple(self._cautions(identity, resources, prior))
-        hazards = tuple(self._obstacles(outcome, prior))
-        if fields or notes or hazards:
-            action: Action = "refused" if hazards else "changed" if fields else "affected"
-            source = _place(outcome.claim.document) if hazards else None
-            yield Change(action, identity[0], "", label, None, fields, notes, hazards, source)
-        if idle:
-            note = _AT_OBSERVE if is_observed else _NOT_COMPOSED
-            yield Change("no-effect", identity[0], claim=label, fields=idle, notes=(note,))
-
-    def _cautions(
-        self, identity: Identity, resources: Resources, prior: Outcome | None
-    ) -> Iterator[str]:
-        outcome = resources.outcome
-        claim = outcome.claim
-        was_unwritten = prior.level == "Observe" if prior else claim.external_name
-        if was_unwritten and outcome.level in ("Manage", "Own"):
-            yield _on_first_write(resources)
-        if prior and prior.level != "Own" and outcome.level == "Own":
-            yield "From now on, deleting the claim deletes the resource."
-        if prior and claim.external_name and not prior.claim.external_name:
-            yield "Git cannot tell whether this is the ID of the resource that the claim made."
-        for was, successor in self._successors.items():
-            is_kept = self.before.settle(was).level in ("Observe", "Manage")
-            if successor == identity and is_kept and not claim.external_name:
-                yield (
-                    f"The resource of {describe(was)} stays, and this claim asks for a second "
-                    f"one. To take the first over, give its ID as {EXTERNAL_NAME}."
-                )
-        if (complaint := self._complaint(outcome, prior)) and not self._is_final(outcome):
-            yield f"The claim will not be Ready: {complaint}"
-
-    def _obstacles(self, outcome: Outcome, prior: Outcome | None) -> Iterator[Hazard]:
-        if outcome.stall:
-            why = (
-                "the new Composition fails on the resources that exist, so the claim stalls before "
-                f"anything else happens to them: {outcome.stall.rstrip('.')}"
-            )
-            yield Hazard("refused", why, ("Have the function compose the keys that it did.",))
-        elif (complaint := self._complaint(outcome, prior)) and self._is_final(outcome):
-            why = f"the claim would not be applied: {complaint.rstrip('.')}"
-            yield Hazard("refused", why, ("Do as that says, or undo the change.",))
-
-    def _complaint(self, outcome: Outcome, prior: Outcome | None) -> str | None:
-        """What the claim will say of itself that is new, and is not only a wait for a service."""
-        condition = outcome.rendered.condition()
-        if condition.get("status") != "False" or (
-            prior and prior.rendered.condition() == condition
-        ):
-            return None
-        reason: str = condition["reason"]
-        is_wait = reason.startswith("Waiting") and reason != "WaitingForReference"
-        return None if is_wait else str(condition.get("message", reason))
-
-    def _is_final(self, outcome: Outcome) -> bool:
-        """Tell whether the complaint keeps a write from happening, and rests on nothing made up."""
-        condition = outcome.rendered.condition()
-        message = condition.get("message", "")
-        return (
-            outcome.level != "Observe"
-            and not condition["reason"].startswith("Waiting")
-            and "(address of" not in self._stand_ins.named(message)
+    def _stall(self, identity: Identity) -> tuple[Hazard, ...]:
+        error = self.after.stalls.get(identity)
+        if error is None:
+            return ()
+        if isinstance(error, ChildRefusedError):
+            return (Hazard(HazardType.REFUSED, str(error), ("Undo the change.",)),)
+        why = (
+            "the new Composition fails on the resources that exist, so the claim stalls before "
+            f"anything else happens to them: {str(error).rstrip('.')}"
         )
+        return (
+            Hazard(HazardType.REFUSED, why, ("Have the function compose the keys that it did.",)),
+        )
+
+    def _second_resources(self, claim: StoredClaim) -> Iterator[str]:
+        for was, successor in self._successors.items():
+            is_kept = self.before.outcome(was).level not in (None, Level.OWN)
+            if successor == claim.identity and is_kept and not claim.external_name:
+                yield (
+                    f"The resource of {was} stays, and this claim asks for a second one. To take "
+                    f"the first over, give its ID as {EXTERNAL_NAME}."
+                )
 
     def _losses(self, identity: Identity, destroyed: list[Change]) -> tuple[str, ...]:
         """Say that a claim still names something that is destroyed, by reference or by ID."""
         if not destroyed:
             return ()
-        outcome = self.after.settle(identity)
-        named = {describe(each) for each in outcome.referents}
+        outcome = self.after.outcome(identity)
+        named = set(map(str, outcome.referents))
         stated = {str(value) for _, value in leaves(outcome.claim.obj["spec"])}
         lost = {each.claim: None for each in destroyed if each.claim in named or each.id in stated}
         return tuple(f"It still uses {each}, which is destroyed." for each in lost)
 
-
-def _noted(changes: list[Change], identity: Identity, notes: tuple[str, ...]) -> list[Change]:
-    """Add notes to what is said of the claim itself, which comes first if there is any."""
-    if not notes:
-        return changes
-    if changes and not changes[0].name and changes[0].action != "no-effect":
-        return [dataclasses.replace(changes[0], notes=notes + changes[0].notes), *changes[1:]]
-    return [Change("affected", identity[0], claim=describe(identity), notes=notes), *changes]
-
-
-def _as_edited(claim: Json) -> Json:
-    """The level is compared as it is in force, since the field can be left out."""
-    spec = {name: value for name, value in claim["spec"].items() if name != "management"}
-    return {"metadata": claim["metadata"], "spec": spec}
+    def _explained(self, value: Any) -> Any:
+        """Put words in the place of every placeholder, at any depth."""
+        if type(value) is str or (type(value) is int and is_placeholder_id(value)):
+            words = self._placeholders.explain(str(value))
+            return Described(words) if self._placeholders.is_one(str(value)) else words
+        if isinstance(value, list | tuple):
+            return type(value)(map(self._explained, value))
+        if isinstance(value, dict):
+            return {name: self._explained(item) for name, item in value.items()}
+        if isinstance(value, Change | FieldChange | Hazard):
+            return type(value)(**self._explained(vars(value)))
+        return value
 
 
-def _as_observed(
-    changes: list[Change], *, is_lowered: bool, edits: list[Difference]
-) -> list[Change]:
-    """At Observe, an object that comes or goes only starts or stops looking."""
-    is_edited = any(each.path[:2] == _PARAMETERS for each in edits)
-    words: dict[Action, tuple[str, ...]] = {
-        "adopted": ("It is looked for, and never created.",),
-        "let-go": ("It is no longer looked at.",),
-        "no-effect": (),
-    }
-    kept = []
+def _unknown(base: Outcome | None, head: Outcome | None) -> tuple[Hazard, ...]:
+    """Say why a cluster may do more to a claim than the plan shows, if it may."""
+    why = ""
+    if head and head.all_gaps:
+        why = f"the claim is not fully simulated: {', and '.join(head.all_gaps)}"
+    elif base and base.all_gaps:
+        why = f"the claim is not fully simulated in the base: {', and '.join(base.all_gaps)}"
+    elif base and not base.rendered.ready:
+        # It may have been Ready before, and have all that it composed then.
+        said = base.rendered.condition().get("message", "").rstrip(".")
+        why = f"the claim is not Ready in the base ({said}), so what exists is not known"
+    return (Hazard(HazardType.UNKNOWN, why, (_IF_UNKNOWN,)),) if why else ()
+
+
+def _placed(changes: list[Change], document: Document) -> Iterator[Change]:
     for change in changes:
-        if change.action not in words or (is_lowered and change.action == "let-go"):
-            kept.append(change)
-        elif is_edited or not is_lowered:
-            notes = (_AT_OBSERVE, *words[change.action], *change.notes)
-            kept.append(dataclasses.replace(change, action="no-effect", notes=notes))
-    return kept
-
-
-def _on_first_write(resources: Resources) -> str:
-    costly = {
-        f"{path.rpartition('.')[2]} ({entry.why})": None
-        for key, resource in resources.outcome.resources.items()
-        if not is_witness(key) and (table := resources.table_of(resource))
-        for path, entry in table.fields.items()
-        if entry.change == "outage"
-        and (stated := field(resource, *path.split("."))) is not None
-        and entry.to in (None, stated)
-    }
-    watch = f", above all for {' and '.join(costly)}" if costly else ""
-    return (
-        "Every difference from the live resource is now applied, edits made at Observe included. "
-        f"Git cannot know them: read the claim's status.drift at Observe first{watch}."
-    )
+        yield dataclasses.replace(change, source=_place(document)) if change.hazards else change
 
 
 def _place(document: Document, path: FieldPath = ()) -> str:

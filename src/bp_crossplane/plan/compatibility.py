@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from bp_crossplane.errors import InputError
-from bp_crossplane.fleet.objects import describe_object
 from bp_crossplane.kube import Kinds, derive_crds
-from bp_crossplane.manifests import Document, Json, format_path
+from bp_crossplane.manifests import Document, Identity, Json, format_path
 from bp_crossplane.plan.model import Break
 
 _FLOORS = ("minimum", "minLength", "minItems", "minProperties")
@@ -171,7 +170,7 @@ def _try_on(old: Json, new: Json, samples: list[Document]) -> tuple[int, list[Br
             refused.setdefault(field, []).append((sample, violation.message))
     breaks = []
     for field, ((sample, message), *others) in refused.items():
-        who = f"{describe_object(sample.data)} ({sample.file}:{sample.line()})"
+        who = f"{Identity.of(sample.data)} ({sample.file}:{sample.line()})"
         more = f" and {len(others):,} more" if others else ""
         breaks.append(Break(_name_of(old), field, f"a new rule refuses {who}{more}: {message}"))
     return tried, breaks

@@ -1,57 +1,45 @@
-"""What happens to the composed resources of one claim."""
+"""What happens to the composed resources of one composite."""
 
 import dataclasses
-import json
 from collections.abc import Iterator
 from typing import Any
 
-from bp_crossplane.blueprint import EXTERNAL_NAME, GROUP, RESOURCE_KEY, Field, Table
-from bp_crossplane.fleet.objects import field, group_of, text_at
-from bp_crossplane.manifests import Json
-from bp_crossplane.plan.fields import Difference, Screen, cost_of, differences
-from bp_crossplane.plan.model import Action, Change, Hazard
-from bp_crossplane.plan.simulation import Outcome, policies_of
+from bp_crossplane.blueprint import EXTERNAL_NAME, GROUP, Blueprint, Field, Table
+from bp_crossplane.manifests import Json, Level, text_at
+from bp_crossplane.plan.fields import Difference, Redactor, cost_of, differences, lists_of, value_at
+from bp_crossplane.plan.model import IF_MEANT, Action, Change, Hazard, HazardType
+from bp_crossplane.simulate import RESOURCE_KEY, Outcome, external_name, policies_of
 
-IF_MEANT = "If the loss is meant, pass --allow-destroy."
-OR_IF_MEANT = "If the loss is meant, pass --allow-destroy instead."
-
-_HETZNER = ".hetzner.crossplane.io"
-# These run Terraform with prevent_destroy, so they stall where another would replace.
-_NEVER_REPLACE = (_HETZNER, ".busbar.crossplane.io")
-# The cloud chooses these if nobody does, so stating one may change nothing.
-_ASSIGNED = ("location", "networkZone", "ip")
 _POLICIES = ("managementPolicies", "deletionPolicy")
-# A busbar group is JSON text to its Request, so that kind's table cannot name this field.
-_PAUSED = Field("boolean", change="outage", to=False, why="the gateway refuses the group's keys")
-_IN_REQUEST_BODY = Table("", "", False, {"spec.forProvider.payload.body.config.enabled": _PAUSED})
 _MAY_EXIST = "Git cannot tell whether this part exists: it is adopted if so, and created if not."
-
-
-def is_witness(key: str) -> bool:
-    """Tell whether a resource only watches another, so that it comes and goes unnoticed."""
-    return key.endswith("-witness")
-
-
-def has_sets(obj: Json) -> bool:
-    """Tell whether the order in an object's lists means nothing, as at Hetzner."""
-    return group_of(obj).endswith(_HETZNER) or text_at(obj, "kind").startswith("Hetzner")
 
 
 @dataclasses.dataclass(frozen=True)
 class Resources:
-    """Describes the resources of one claim, which `label` names."""
+    """Describes the resources of a claim, which `label` names, or of a composite below it."""
 
     label: str
     outcome: Outcome
-    screen: Screen
+    blueprint: Blueprint
+    redactor: Redactor
+    # The keys that lead from the claim to the composite.
+    keys: tuple[str, ...] = ()
 
-    def deleted(self, resources: dict[str, Json], hazard: Hazard) -> Iterator[Change]:
-        """Follow the deletion of these objects, under the policies that they have."""
+    def below(self, key: str, child: Outcome) -> "Resources":
+        return dataclasses.replace(self, outcome=child, keys=(*self.keys, key))
+
+    def deleted(self, hazard: Hazard, resources: dict[str, Json] | None = None) -> Iterator[Change]:
+        """Follow the deletion of these objects, or of all, under the policies that they have."""
+        outcome, is_whole = self.outcome, resources is None
+        resources = outcome.resources if resources is None else resources
+        children = outcome.children if is_whole else outcome.dropped_children
         doomed = [each for each in resources.values() if "Delete" in policies_of(each)]
-        for key, resource in _shown(resources):
-            if any(each is resource for each in doomed):
+        for key, resource in self._shown(resources):
+            if key in children:
+                yield from self.below(key, children[key]).deleted(hazard)
+            elif any(each is resource for each in doomed):
                 yield self._change("destroyed", key, resource, hazards=(hazard,))
-            elif parent := next((each for each in doomed if _goes_with(resource, each)), None):
+            elif parent := next((each for each in doomed if self._goes_with(resource, each)), None):
                 note = f"It goes with its {parent['kind']}."
                 yield self._change("destroyed", key, resource, notes=(note,), hazards=(hazard,))
             else:
@@ -59,51 +47,103 @@ class Resources:
 
     def kept(self, note: str) -> Iterator[Change]:
         """Show every resource as left where it is."""
-        for key, resource in _shown(self.outcome.resources):
-            yield self._change("let-go", key, resource, notes=(note,))
+        for key, resource in self._shown(self.outcome.resources):
+            if child := self.outcome.children.get(key):
+                yield from self.below(key, child).kept(note)
+            else:
+                yield self._change("let-go", key, resource, notes=(note,))
 
-    def since(self, prior: Outcome | None) -> Iterator[Change]:
-        """Compare with what existed, if anything did."""
+    def since(self, prior: Outcome | None, *, has_same_logic: bool) -> Iterator[Change]:
+        """Compare with what existed, if anything did, but for the composites that stay."""
         outcome, before = self.outcome, prior.resources if prior else {}
         dropped = {key: each for key, each in outcome.dropped.items() if key in before}
-        yield from self.deleted(dropped, self._why_dropped(prior, dropped))
-        for key, resource in _shown(outcome.resources):
+        if prior and dropped:
+            yield from self.deleted(self._why_dropped(prior, dropped, has_same_logic), dropped)
+        for key, resource in self._shown(outcome.resources):
+            if key in outcome.children:
+                continue
             if key not in before or key in dropped:
                 yield self._new(key, resource, is_new_claim=prior is None)
             elif change := self._edited(key, before[key], resource):
                 yield change
 
-    def table_of(self, resource: Json) -> Table | None:
-        type_meta = (text_at(resource, "apiVersion"), text_at(resource, "kind"))
-        return self.outcome.claim.blueprint.tables.get(type_meta)
+    def costly_fields(self) -> list[str]:
+        """Name each stated field whose first write could be an outage."""
+        return [
+            f"{path.rpartition('.')[2]} ({facts.why})"
+            for _, resource in self._shown(self.outcome.resources)
+            for path, facts in self._fields_of(resource).items()
+            if facts.change == "outage"
+            and (stated := value_at(resource, path)) is not None
+            and facts.to in (None, stated)
+        ]
+
+    def _fields_of(self, resource: Json) -> dict[str, Field]:
+        table = self.blueprint.table_of(resource)
+        return table.fields if table else {}
+
+    def _shown(self, resources: dict[str, Json]) -> list[tuple[str, Json]]:
+        """Put the main resource before its parts, and leave out what stands for nothing."""
+        real = [
+            (key, each)
+            for key, each in resources.items()
+            if key not in self.outcome.watchers
+            and not getattr(self.blueprint.table_of(each), "bookkeeping", False)
+        ]
+        return sorted(real, key=lambda item: self._is_part(item[1], resources))
+
+    def _is_part(self, resource: Json, siblings: dict[str, Json]) -> bool:
+        return any(self._goes_with(resource, each) for each in siblings.values())
+
+    def _goes_with(self, part: Json, parent: Json) -> bool:
+        """Tell whether deleting one resource takes another along, whatever its own policies."""
+        return any(
+            facts.parent == parent.get("kind")
+            and str(value_at(part, path)) == external_name(parent)
+            for path, facts in self._fields_of(part).items()
+            if facts.parent
+        ) or any(
+            facts.deletes == part.get("kind") and value_at(parent, path) == external_name(part)
+            for path, facts in self._fields_of(parent).items()
+            if facts.deletes
+        )
 
     def _change(self, action: Action, key: str, resource: Json, **rest: Any) -> Change:
-        own = text_at(resource, "metadata", "annotations", EXTERNAL_NAME)
-        is_known = own == self.outcome.claim.external_name
-        kind = text_at(resource, "kind")
-        return Change(action, kind, key, self.label, own if is_known else None, **rest)
+        claimed, name = self.outcome.claim.external_name, "/".join((*self.keys, key))
+        known_id = claimed if claimed == external_name(resource) else None
+        return Change(action, text_at(resource, "kind"), name, self.label, known_id, **rest)
 
     def _new(self, key: str, resource: Json, *, is_new_claim: bool) -> Change:
-        outcome, allowed = self.outcome, policies_of(resource)
-        claimed = outcome.claim.external_name
-        is_probed = outcome.level is not None and (claimed or "Create" not in allowed)
-        if is_probed and _is_part(resource, outcome.resources) and outcome.level != "Observe":
-            action: Action = "adopted" if is_new_claim else "created"
-            return self._change(action, key, resource, notes=(_MAY_EXIST,))
-        is_found = is_probed or allowed == {"Observe"} or (claimed and "Create" not in allowed)
+        outcome = self.outcome
+        allowed = {
+            action
+            for step in outcome.steps
+            if key in step.observed
+            for action in policies_of(step.observed[key])
+        }
+        is_adopted = outcome.claim.external_name is not None
+        if (
+            outcome.level
+            and outcome.level.may_update
+            and self._is_part(resource, outcome.resources)
+        ):
+            # A part is looked for first, and Git knows the answer only for what the claim made.
+            action: Action = "adopted" if is_adopted and is_new_claim else "created"
+            return self._change(action, key, resource, notes=(_MAY_EXIST,) if is_adopted else ())
+        is_found = allowed == {"Observe"} or (is_adopted and "Create" not in allowed)
         return self._change("adopted" if is_found else "created", key, resource)
 
     def _edited(self, key: str, old: Json, new: Json) -> Change | None:
-        found = list(differences(_substance(old), _substance(new), ordered=not has_sets(new)))
-        is_written = key in self.outcome.written
-        if not is_written:
-            # What is no longer sent to a resource that is only read stays as it is.
-            found = [each for each in found if each.new is not None]
+        table, is_written = self.blueprint.table_of(new), key in self.outcome.written
+        found = [
+            each
+            for each in differences(_substance(old), _substance(new), lists_of(table))
+            if each.new is not None or self._may_lose(key, table, each)
+        ]
         if not found:
             return None
-        tables = (self.table_of(new), _IN_REQUEST_BODY)
-        costs = [(each, cost) for each in found for t in tables if (cost := cost_of(t, each))]
-        fields = self.screen.show(found, text_at(new, "kind"))
+        costs = [(each, cost) for each in found if (cost := cost_of(table, each))]
+        fields = self.redactor.show(found, text_at(new, "kind"))
         if not is_written and not self._applies_edits:
             notes = tuple(
                 f"Once the claim may write, {each.name} is applied, and then {cost.why}."
@@ -111,63 +151,59 @@ class Resources:
                 if cost.change == "outage" and cost.why
             )
             return self._change("no-effect", key, new, fields=fields, notes=notes)
-        unknown = [each for each, _ in costs if each.old is None and each.path[-1] in _ASSIGNED]
+        # The cloud has chosen these, so stating one may change nothing.
+        unknown = [each for each, cost in costs if each.old is None and cost.computed]
         notes = tuple(
             f"Git does not know the live {each.name}. If it is another, the claim is not Ready."
             for each in unknown
         )
-        hazards = [hazard_of(new, each, cost) for each, cost in costs if each not in unknown]
+        hazards = [hazard_of(table, each, cost) for each, cost in costs if each not in unknown]
         return self._change(
             "changed", key, new, fields=fields, notes=notes, hazards=tuple(dict.fromkeys(hazards))
         )
 
+    def _may_lose(self, key: str, table: Table | None, difference: Difference) -> bool:
+        """Tell whether the resource can notice that a field is no longer sent."""
+        facts = lists_of(table)(difference.path[:3])
+        is_imported = "Create" not in policies_of(self.outcome.resources[key])
+        return key in self.outcome.written and not (facts and facts.write_only and is_imported)
+
     @property
     def _applies_edits(self) -> bool:
         """Whether the claim applies what it states, even if what Git knows shows no need to."""
-        return self.outcome.level in ("Manage", "Own") and self.outcome.rendered.ready
+        level = self.outcome.level
+        return bool(level and level.may_update) and self.outcome.rendered.ready
 
-    def _why_dropped(self, prior: Outcome | None, dropped: dict[str, Json]) -> Hazard:
+    def _why_dropped(
+        self, prior: Outcome, dropped: dict[str, Json], has_same_logic: bool
+    ) -> Hazard:
         outcome = self.outcome
-        if prior and dropped and not outcome.claim.has_same_logic:
+        why, step = "the claim no longer asks for it", "Go on asking for it."
+        if not has_same_logic and prior.claim.obj["spec"] == outcome.claim.obj["spec"]:
+            why = "the Composition no longer composes this key, so Crossplane deletes it"
+            step = "Keep the old key in the function."
             kinds = {each.get("kind") for each in dropped.values()}
-            renamed = [
-                key
-                for key, each in outcome.resources.items()
-                if key not in prior.resources and each.get("kind") in kinds and not is_witness(key)
-            ]
-            if prior.claim.obj["spec"] == outcome.claim.obj["spec"]:
-                why = "the Composition no longer composes this key, so Crossplane deletes it"
-                if renamed:
-                    why += "; a renamed key is another resource"
-                return Hazard("destroy", why, (f"Keep the old key in the function. {IF_MEANT}",))
-        steps = (f"Go on asking for it. {IF_MEANT}",)
-        if outcome.level:
-            steps = (f"To keep it, lower the claim to Observe in this commit too. {IF_MEANT}",)
-        return Hazard("destroy", "the claim no longer asks for it", steps)
+            shown = self._shown(outcome.resources)
+            if any(key not in prior.resources and it.get("kind") in kinds for key, it in shown):
+                why += "; a renamed key is another resource"
+        elif outcome.level and not outcome.dropped_children:
+            step = f"To keep it, lower the claim to {Level.OBSERVE} in this commit too."
+        return Hazard(HazardType.DESTROY, why, (f"{step} {IF_MEANT}",))
 
 
-def hazard_of(resource: Json, difference: Difference, cost: Field) -> Hazard:
+def hazard_of(table: Table | None, difference: Difference, cost: Field) -> Hazard:
     name = difference.name
     if cost.change == "outage":
         why = f"changing {name} interrupts it" + (f": {cost.why}" if cost.why else "")
         step = "Move its work or data, or pick a quiet hour; then pass --allow-destroy."
-        return Hazard("outage", why, (step,))
+        return Hazard(HazardType.OUTAGE, why, (step,))
     instead = "Leave the field as it was, and add a new claim beside this one."
     reason = f" ({cost.why})" if cost.why else ""
-    if group_of(resource).endswith(_NEVER_REPLACE):
+    if table and table.replacement == "refused":
         why = f"changing {name} needs a replacement{reason}, which the provider refuses"
-        return Hazard("refused", f"{why}, and all other updates stall", (instead,))
-    return Hazard("destroy", f"changing {name} replaces it{reason}", (f"{instead} {IF_MEANT}",))
-
-
-def _shown(resources: dict[str, Json]) -> list[tuple[str, Json]]:
-    """Put the main resource before its parts, and leave out witnesses."""
-    real = [(key, each) for key, each in resources.items() if not is_witness(key)]
-    return sorted(real, key=lambda item: _is_part(item[1], resources))
-
-
-def _is_part(resource: Json, siblings: dict[str, Json]) -> bool:
-    return any(_goes_with(resource, each) for each in siblings.values())
+        return Hazard(HazardType.REFUSED, f"{why}, and all other updates stall", (instead,))
+    why = f"changing {name} replaces it{reason}"
+    return Hazard(HazardType.DESTROY, why, (f"{instead} {IF_MEANT}",))
 
 
 def _substance(resource: Json) -> Json:
@@ -183,14 +219,3 @@ def _substance(resource: Json) -> Json:
     if isinstance(spec := resource.get("spec"), dict):
         substance["spec"] = {name: value for name, value in spec.items() if name not in _POLICIES}
     return substance
-
-
-def _goes_with(part: Json, parent: Json) -> bool:
-    """Tell whether deleting one resource of a claim takes another along, whatever its policies."""
-    kind = text_at(parent, "kind")
-    if kind == "Request":
-        own = text_at(part, "metadata", "annotations", EXTERNAL_NAME)
-        body = text_at(parent, "spec", "forProvider", "payload", "body")
-        return bool(own) and json.dumps(own) in body
-    owner = field(part, "spec", "forProvider", f"{kind[:1].lower()}{kind[1:]}Id")
-    return owner is not None and str(owner) == text_at(parent, "status", "atProvider", "id")

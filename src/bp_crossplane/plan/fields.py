@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from bp_crossplane.blueprint import Field, Table
-from bp_crossplane.fleet.objects import leaves
-from bp_crossplane.manifests import FieldPath, Json, format_path
+from bp_crossplane.manifests import FieldPath, Json, field, format_path, leaves
 from bp_crossplane.plan.model import FieldChange
 
 _SENSITIVE_NAME = re.compile(
@@ -21,7 +20,7 @@ _HARMLESS_NAME = re.compile(r"Refs?$|[pP]ullSecrets?$|^secretName$|^tokens$")
 _SENSITIVE_TEXT = re.compile(r"\n.|://[^/@\s]*:[^/@\s]+@")
 # A name that is given a value within a text: a flag, a header, a query or a connection string.
 _NAME_IN_TEXT = re.compile(r"(?<![\w-])(?:--[\w-]++|[\w-]++(?=[\"']?[=:]))")
-_ITEM_KEYS = ("networkId", "listenPort", "ipRange", "name", "kind")
+_ITEM_KEYS = ("name", "kind")
 _PREFIXES = (("spec", "forProvider"), ("spec", "parameters"))
 
 
@@ -38,52 +37,78 @@ class Difference(NamedTuple):
         return format_path(self.path[2:] if is_inside else self.path)
 
 
+# Gives what is known of the list at a path: whether it is a set, and which field names an item.
+Lists = Callable[[FieldPath], Field | None]
+
+
+def lists_of(table: Table | None) -> Lists:
+    return lambda path: table.fields.get(_pattern(path)) if table else None
+
+
+def lists_of_claim(schema: Json) -> Lists:
+    """Take every list for a set: where its order matters, a composed resource shows that."""
+
+    def facts(path: FieldPath) -> Field:
+        node = schema
+        for step in path:
+            node = field(node, *(("items",) if isinstance(step, int) else ("properties", step)))
+        keys = field(node, "x-kubernetes-list-map-keys") or [None]
+        return Field("list", list_type="set", list_key=keys[0])
+
+    return facts
+
+
 def differences(
-    old: Any, new: Any, *, ordered: bool = True, path: FieldPath = ()
+    old: Any, new: Any, lists: Lists = lambda _path: None, path: FieldPath = ()
 ) -> Iterator[Difference]:
-    """Compare two values down to their leaves. Unless `ordered`, every list counts as a set."""
+    """Compare two values down to their leaves."""
     if old == new:
         return
-    # provider-http takes its body as JSON text.
+    # Some providers take an object as JSON text.
     if (parsed := (_json_object(old), _json_object(new))) and None not in parsed:
         old, new = parsed
     if isinstance(old, dict | None) and isinstance(new, dict | None):
         old, new = old or {}, new or {}
         for name in {**old, **new}:
-            yield from differences(
-                old.get(name), new.get(name), ordered=ordered, path=(*path, name)
-            )
-    elif _is_table(old) and _is_table(new):
-        found = list(_item_differences(old or [], new or [], ordered, path))
-        yield from found if found or not (ordered and old) else [Difference(path, old, new)]
-    elif _canonical(old, ordered) != _canonical(new, ordered):
-        yield Difference(path, old, new)
+            yield from differences(old.get(name), new.get(name), lists, (*path, name))
+    elif _canonical(old, lists, path) != _canonical(new, lists, path):
+        is_itemised = _is_table(old) and _is_table(new)
+        found = list(_item_differences(old or [], new or [], lists, path)) if is_itemised else []
+        yield from found or ([Difference(path, old, new)] if old or not is_itemised else [])
 
 
 def cost_of(table: Table | None, difference: Difference) -> Field | None:
     """Find the table's entry by which a difference replaces or interrupts the resource."""
     pattern = _pattern(difference.path)
     lost = {_pattern((*difference.path, *path)) for path, _ in leaves(difference.old)}
-    for path, field in (table.fields if table else {}).items():
+    for path, facts in (table.fields if table else {}).items():
         is_touched = path in lost or pattern == path or pattern.startswith((f"{path}.", f"{path}["))
         # A provider may read a field that is no longer sent as the costly value.
-        is_costly = field.to in (None, difference.new) or (
-            difference.new is None and difference.old != field.to
+        is_costly = facts.to in (None, difference.new) or (
+            difference.new is None and difference.old != facts.to
         )
-        if field.change and is_touched and is_costly:
-            return field
+        if facts.change and is_touched and is_costly:
+            return facts
     return None
 
 
-class Screen:
+def value_at(resource: Json, path: str) -> Any:
+    """Return the value at a table's path, which may lead into JSON text."""
+    value: Any = resource
+    for step in path.split("."):
+        value = field(_json_object(value) or value, step)
+    return value
+
+
+class Redactor:
     """Hides sensitive values. A name that any table marks is hidden wherever it stands."""
 
     def __init__(self, tables: Iterable[Table]) -> None:
         self._names = {
             path.rpartition(".")[2].removesuffix("[]")
             for table in tables
-            for path, field in table.fields.items()
-            if field.sensitive
+            for path, facts in table.fields.items()
+            if facts.sensitive
         }
 
     def show(self, found: Iterable[Difference], kind: str = "") -> tuple[FieldChange, ...]:
@@ -108,25 +133,26 @@ class Screen:
 
 
 def _item_differences(
-    old: list[Json], new: list[Json], ordered: bool, path: FieldPath
+    old: list[Json], new: list[Json], lists: Lists, path: FieldPath
 ) -> Iterator[Difference]:
     """Pair the items that are not in both lists, by a field that names them if there is one."""
     gone = dict(enumerate(old))
-    forms = {index: _canonical(item, ordered) for index, item in gone.items()}
+    forms = {index: _canonical(item, lists, (*path, 0)) for index, item in gone.items()}
     added = {}
     for index, item in enumerate(new):
-        form = _canonical(item, ordered)
+        form = _canonical(item, lists, (*path, 0))
         if (same := next((at for at in gone if forms[at] == form), None)) is None:
             added[index] = item
         else:
             del gone[same]
     is_one_edit = len(gone) == len(added) == 1
+    keys = (getattr(lists(path), "list_key", None), *_ITEM_KEYS)
     for index, item in added.items():
-        key = next((each for each in _ITEM_KEYS if each in item), None)
+        key = next((each for each in keys if each in item), None)
         partners = [at for at in gone if is_one_edit or (key and gone[at].get(key) == item[key])]
         if partners:
             before = gone.pop(partners[0])
-            yield from differences(before, item, ordered=ordered, path=(*path, index))
+            yield from differences(before, item, lists, (*path, index))
         else:
             yield Difference((*path, index), None, item)
     yield from (Difference((*path, index), item, None) for index, item in gone.items())
@@ -136,12 +162,12 @@ def _is_table(value: Any) -> bool:
     return value is None or (isinstance(value, list) and all(isinstance(v, dict) for v in value))
 
 
-def _canonical(value: Any, ordered: bool) -> Any:
+def _canonical(value: Any, lists: Lists, path: FieldPath) -> Any:
     if isinstance(value, dict):
-        return {name: _canonical(value[name], ordered) for name in sorted(value)}
+        return {name: _canonical(value[name], lists, (*path, name)) for name in sorted(value)}
     if isinstance(value, list):
-        items = [_canonical(item, ordered) for item in value]
-        return items if ordered else sorted(items, key=repr)
+        items, facts = [_canonical(item, lists, (*path, 0)) for item in value], lists(path)
+        return sorted(items, key=repr) if facts and facts.list_type == "set" else items
     return value
 
 

@@ -29,7 +29,7 @@ _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _UPWARD = re.compile(r"""(?<![^\s\[{"',=])(?:[^\s\[{"',=]*/)?\.\.(?:/[^\s\]}"',]*)?""")
 
 
-class Reach(NamedTuple):
+class PathReference(NamedTuple):
     """A kustomization or a link that leads out of its folder, and how its target's path starts."""
 
     file: str
@@ -73,12 +73,12 @@ class Repository:
     def text(self, *arguments: str) -> str:
         return os.fsdecode(_git(self.top, *arguments).stdout_bytes)
 
-    def reaches(self) -> list[Reach]:
+    def reaches(self) -> list[PathReference]:
         """Find where the working tree's tracked kustomizations and links lead."""
         # Git cannot search UTF-16, but it can find the mark that such a file starts with.
         patterns = b"\n".join((b"..", *_UTF16_MARKS))
         search = ("grep", "--no-color", "-z", "-a", "-F", "-f", "-", "--", f"*{_KUSTOMIZATION}*")
-        found: list[Reach] = []
+        found: list[PathReference] = []
         for match in _git(self.top, *search, stdin=patterns, check=False).stdout_bytes.split(b"\n"):
             name, _, line = match.partition(b"\0")
             file = os.fsdecode(name)
@@ -148,7 +148,7 @@ class Revision:
             paths = {path for start in fresh for path in self.files_at(start)}
             starts = [reach.target for reach in self._write(sorted(paths), folder)]
 
-    def _write(self, paths: list[str], folder: Path) -> Iterator[Reach]:
+    def _write(self, paths: list[str], folder: Path) -> Iterator[PathReference]:
         entries = {
             path: entry
             for path in paths
@@ -188,7 +188,7 @@ def _git(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True) 
     )
 
 
-def _reaches(file: str, content: bytes) -> Iterator[Reach]:
+def _reaches(file: str, content: bytes) -> Iterator[PathReference]:
     is_utf16 = content.startswith(_UTF16_MARKS)
     text = content.decode("utf-16", "replace") if is_utf16 else os.fsdecode(content)
     for line in text.splitlines():
@@ -196,9 +196,9 @@ def _reaches(file: str, content: bytes) -> Iterator[Reach]:
             yield from (_reach(file, entry) for entry in _UPWARD.findall(line))
 
 
-def _reach(file: str, entry: str) -> Reach:
+def _reach(file: str, entry: str) -> PathReference:
     target = posixpath.normpath(posixpath.join(posixpath.dirname(file), entry))
-    return Reach(file, "" if target == "." else target)
+    return PathReference(file, "" if target == "." else target)
 
 
 def _holds(file: Path, blob: str) -> bool:

@@ -1,6 +1,7 @@
 """What a plan says."""
 
 import dataclasses
+import enum
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal, get_args
@@ -18,11 +19,28 @@ Action = Literal[
     "no-effect",
     "refused",
 ]
-HazardType = Literal["destroy", "outage", "plane", "refused", "version"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 DRIFT_NOTICE = "This compares Git with Git, and cannot see drift."
-_ACCEPTABLE: tuple[HazardType, ...] = ("destroy", "outage", "plane")
+IF_MEANT = "If the loss is meant, pass --allow-destroy."
+OR_IF_MEANT = "If the loss is meant, pass --allow-destroy instead."
+
+
+class HazardType(enum.StrEnum):
+    DESTROY = "destroy"
+    OUTAGE = "outage"
+    PLANE = "plane"
+    # The simulation was not complete, so the plan may lack any of the others.
+    UNKNOWN = "unknown"
+    REFUSED = "refused"
+    VERSION = "version"
+
+
+_ACCEPTABLE = (HazardType.DESTROY, HazardType.OUTAGE, HazardType.PLANE, HazardType.UNKNOWN)
+
+
+class Described(str):
+    """Words in the place of a value that Git does not have, such as an ID."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,6 +50,11 @@ class Hazard:
     type: HazardType
     why: str
     safe_way: tuple[str, ...]
+
+    @classmethod
+    def of(cls, hazard_type: HazardType, problem: str, fix: str) -> "Hazard":
+        """Make one of the two clauses that a finding's message has."""
+        return cls(hazard_type, problem, (f"{fix[:1].upper()}{fix[1:]}.",))
 
 
 @dataclasses.dataclass(frozen=True)

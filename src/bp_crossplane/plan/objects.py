@@ -4,15 +4,20 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
 
 from bp_crossplane.blueprint import Table
-from bp_crossplane.fleet.objects import field, group_of, name_of, text_at
-from bp_crossplane.manifests import Document, Json
-from bp_crossplane.plan.composed import OR_IF_MEANT, hazard_of
-from bp_crossplane.plan.fields import Screen, cost_of, differences
-from bp_crossplane.plan.model import Change, Hazard
-from bp_crossplane.plan.simulation import policies_of
-
-# The group, kind, namespace and name.
-Key = tuple[str, str, str, str]
+from bp_crossplane.manifests import (
+    Document,
+    Identity,
+    Json,
+    field,
+    group_of,
+    is_a,
+    name_of,
+    text_at,
+)
+from bp_crossplane.plan.composed import hazard_of
+from bp_crossplane.plan.fields import Redactor, cost_of, differences
+from bp_crossplane.plan.model import OR_IF_MEANT, Change, Hazard, HazardType
+from bp_crossplane.simulate import policies_of
 
 _FLUX = "kustomize.toolkit.fluxcd.io"
 _NOT_PRUNED = {
@@ -35,12 +40,8 @@ _INSTALLATION_KINDS = ("Namespace", "CustomResourceDefinition", "HelmRelease", "
 _INSTALLATION_GROUPS = ("apps", "admissionregistration.k8s.io")
 
 
-def key_of(obj: Json) -> Key:
-    return group_of(obj), obj["kind"], text_at(obj, "metadata", "namespace"), name_of(obj)
-
-
-def by_key(documents: Iterable[Document]) -> dict[Key, Document]:
-    return {key_of(document.data): document for document in documents}
+def by_identity(documents: Iterable[Document]) -> dict[Identity, Document]:
+    return {Identity.of(document.data): document for document in documents}
 
 
 def is_spared(obj: Json) -> bool:
@@ -56,13 +57,15 @@ def is_spared(obj: Json) -> bool:
 class Objects:
     """Compares two sets of objects."""
 
-    screen: Screen
+    redactor: Redactor
     tables: Mapping[tuple[str, str], Table]
     # Whether a whole plane goes, so that only what holds a cloud resource is at stake.
     is_leaving: bool = False
     keeps_namespaces: bool = False
 
-    def changes(self, old: Mapping[Key, Document], new: Mapping[Key, Document]) -> Iterator[Change]:
+    def changes(
+        self, old: Mapping[Identity, Document], new: Mapping[Identity, Document]
+    ) -> Iterator[Change]:
         gone = [document for key, document in old.items() if key not in new]
         pruned = [each.data for each in gone if not self._is_spared(each.data)]
         for key, document in old.items():
@@ -73,30 +76,32 @@ class Objects:
         for key, document in new.items():
             if key not in old:
                 is_made = "Create" in policies_of(document.data)
-                yield Change("created" if is_made else "adopted", key[1], _name(key))
+                yield Change("created" if is_made else "adopted", key.kind, _name(key))
             elif change := self._edit(key, old[key].data, document):
                 yield change
 
     def _is_spared(self, obj: Json) -> bool:
-        return is_spared(obj) or (self.keeps_namespaces and key_of(obj)[:2] == ("", "Namespace"))
+        return is_spared(obj) or (self.keeps_namespaces and is_a(obj, "", "Namespace"))
 
-    def _edit(self, key: Key, old: Json, document: Document) -> Change | None:
+    def _edit(self, key: Identity, old: Json, document: Document) -> Change | None:
         new = document.data
         if not (found := list(differences(old, new))):
             return None
-        fields = self.screen.show(found, key[1])
+        fields = self.redactor.show(found, key.kind)
         is_inert = "Update" not in policies_of(new)
         if is_inert and all(each.path[:2] == ("spec", "forProvider") for each in found):
             note = "Its management policies allow no update."
-            return Change("no-effect", key[1], _name(key), fields=fields, notes=(note,))
-        table = None if is_inert else self.tables.get((new["apiVersion"], key[1]))
-        hazards = tuple(hazard_of(new, d, cost) for d in found if (cost := cost_of(table, d)))
+            return Change("no-effect", key.kind, _name(key), fields=fields, notes=(note,))
+        table = None if is_inert else self.tables.get((new["apiVersion"], key.kind))
+        hazards = tuple(hazard_of(table, d, cost) for d in found if (cost := cost_of(table, d)))
         source = f"{document.file}:{document.line()}" if hazards else None
-        return Change("changed", key[1], _name(key), fields=fields, hazards=hazards, source=source)
+        return Change(
+            "changed", key.kind, _name(key), fields=fields, hazards=hazards, source=source
+        )
 
     def _removal(self, document: Document, holder: Json | None) -> Change:
         obj = document.data
-        group, kind, _, _ = key = key_of(obj)
+        group, kind, _, _ = key = Identity.of(obj)
         if self._is_spared(obj) and not holder:
             note = "Flux does not prune it, so it lives on outside Git."
             return Change("let-go", kind, _name(key), notes=(note,))
@@ -116,7 +121,7 @@ class Objects:
             why = f"it goes with {holder['kind']} {name_of(holder)}, which Flux prunes"
         first = f"Keep it, set {setting} on it, merge, and let that be applied."
         last = f"Remove it. {OR_IF_MEANT}"
-        hazard = Hazard("destroy", why, (first, last))
+        hazard = Hazard(HazardType.DESTROY, why, (first, last))
         source = f"{document.file}:{document.line()}"
         return Change("destroyed", kind, _name(key), hazards=(hazard,), source=source)
 
@@ -143,12 +148,12 @@ def _retention(obj: Json) -> tuple[bool, str]:
 
 
 def _holds(holder: Json, obj: Json) -> bool:
-    group, kind, namespace, _ = key_of(obj)
+    group, kind, namespace, _ = Identity.of(obj)
     if holder["kind"] == "CustomResourceDefinition":
         defined = text_at(holder, "spec", "group"), text_at(holder, "spec", "names", "kind")
         return defined == (group, kind)
-    return key_of(holder) == ("", "Namespace", "", namespace)
+    return Identity.of(holder) == ("", "Namespace", "", namespace)
 
 
-def _name(key: Key) -> str:
-    return f"{key[2]}/{key[3]}" if key[2] else key[3]
+def _name(identity: Identity) -> str:
+    return "/".join(filter(None, (identity.namespace, identity.name)))

@@ -11,9 +11,9 @@ from bp_crossplane.blueprint import Blueprint, chart_files
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, BUNDLE, CLUSTERS, Fleet, spread
 from bp_crossplane.manifests import Document, FindingsError, some
-from bp_crossplane.plan.fields import Screen, differences
-from bp_crossplane.plan.git import Reach, Repository, Revision
-from bp_crossplane.plan.model import Break, Change, Hazard, Plan, SovereignPlan
+from bp_crossplane.plan.fields import Redactor, differences
+from bp_crossplane.plan.git import PathReference, Repository, Revision
+from bp_crossplane.plan.model import Break, Change, Hazard, HazardType, Plan, SovereignPlan
 from bp_crossplane.plan.releases import SOURCES, Releases, blueprint_of, export_blueprint
 from bp_crossplane.plan.sovereigns import Planner
 from bp_crossplane.plan.versioning import EXAMPLES, compare_charts, samples_of
@@ -35,7 +35,7 @@ def make_plan(
     head = Fleet(workspace)
     # Git works while the blueprint loads.
     with ThreadPoolExecutor(1) as pool:
-        asked = pool.submit(_survey, revision)
+        asked = pool.submit(_changes_and_references, revision)
         blueprint = blueprint_of(workspace)
         changed, reaches = asked.result()
 
@@ -82,7 +82,7 @@ def make_plan(
     return Plan(base, revision.commit, changes, breaks, plans, allow_destroy)
 
 
-def _survey(revision: Revision) -> tuple[set[str], list[Reach]]:
+def _changes_and_references(revision: Revision) -> tuple[set[str], list[PathReference]]:
     revision.files_at("")
     return revision.changed_files(), revision.repository.reaches()
 
@@ -98,7 +98,7 @@ def _new_fleet(revision: Revision, changed: set[str]) -> Change:
                 "cannot compare the two, and Flux prunes what the new folder lacks"
             )
             step = "Move the fleet in a commit that changes only its paths; pass --allow-destroy."
-            return Change("created", "Fleet", hazards=(Hazard("destroy", why, (step,)),))
+            return Change("created", "Fleet", hazards=(Hazard(HazardType.DESTROY, why, (step,)),))
     return Change("created", "Fleet", notes=("The base has no fleet, so everything is new.",))
 
 
@@ -136,7 +136,7 @@ def _blueprint_changes(
     summary = Change(
         "changed",
         "Chart",
-        fields=Screen([]).show(differences(before, after)),
+        fields=Redactor([]).show(differences(before, after)),
         notes=tuple(notes),
         hazards=(change.hazard,) if change.hazard else (),
     )
@@ -150,7 +150,7 @@ def _sovereigns_of(paths: Iterable[str], top: str) -> Iterator[str]:
             yield name
 
 
-def _reaching(changed: set[str], reaches: list[Reach]) -> set[str]:
+def _reaching(changed: set[str], reaches: list[PathReference]) -> set[str]:
     """Add to the changed files those that lead to one, however many steps away."""
     by_target: dict[str, list[str]] = {}
     for file, target in reaches:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from bp_crossplane.fleet import PLACEHOLDER
-from bp_crossplane.fleet.objects import field, mappings_at, text_at
-from bp_crossplane.plan.composed import IF_MEANT
-from bp_crossplane.plan.model import Hazard
-from bp_crossplane.plan.sides import Side
+from bp_crossplane.manifests import field, mappings_at, text_at
+from bp_crossplane.plan.model import IF_MEANT, Hazard, HazardType
+from bp_crossplane.plan.revisions import SovereignAtRevision
 
 # Each gives every claim another identity.
 _RENAMING = ("targetNamespace", "namePrefix", "nameSuffix")
@@ -17,20 +16,22 @@ _AROUND_REPOSITORY = re.compile(r"^\w+://([^/@]*@)?|:\d+(?=/)|(\.git)?/*$")
 _SAME_FILES = "Once you have checked that it has the same files, pass --allow-destroy."
 
 
-def redirects(before: Side, after: Side, prefix: str) -> Iterator[Hazard]:
+def redirects(
+    before: SovereignAtRevision, after: SovereignAtRevision, prefix: str
+) -> Iterator[Hazard]:
     """Judge where Flux will read from. `prefix` is the workspace's folder in its repository."""
     sovereign = after.sovereign
     has_claims = before.runs_crossplane and bool(before.claims or before.own_objects)
     for key, instance in before.synced.items():
-        if key[1] != "FluxInstance" or key not in after.synced:
+        if key.kind != "FluxInstance" or key not in after.synced:
             continue
         old, new = (field(each.data, "spec", "sync") for each in (instance, after.synced[key]))
         if old and _is_led_away(old, new, prefix + sovereign.folder):
             why = "Flux would sync another folder, and prune all that it lacks"
-            yield Hazard("destroy", why, (f"Keep spec.sync.path as it was. {IF_MEANT}",))
+            yield Hazard(HazardType.DESTROY, why, (f"Keep spec.sync.path as it was. {IF_MEANT}",))
         elif _is_other_origin(old, new) and (has_claims or len(before.synced) > 1):
             why = "Flux would sync another repository or ref, and prune all that it lacks"
-            yield Hazard("destroy", why, (_SAME_FILES,))
+            yield Hazard(HazardType.DESTROY, why, (_SAME_FILES,))
     steps = (before.sovereign.claims_step, sovereign.claims_step)
     if steps[0] and steps[1]:
         old, new = field(steps[0].data, "spec"), field(steps[1].data, "spec")
@@ -41,18 +42,18 @@ def _of_claims(old: Any, new: Any, own_folder: str) -> Iterator[Hazard]:
     if _is_led_away(old, new, own_folder):
         path = text_at(new, "path") or "the top folder"
         why = f"the claims are read from {path}, so Flux deletes all that it lacks"
-        yield Hazard("destroy", why, (f"Keep the input path as it was. {IF_MEANT}",))
+        yield Hazard(HazardType.DESTROY, why, (f"Keep the input path as it was. {IF_MEANT}",))
     if _source(old) != _source(new):
         why = "the claims are read from another source, so Flux deletes all that it lacks"
-        yield Hazard("destroy", why, (_SAME_FILES,))
+        yield Hazard(HazardType.DESTROY, why, (_SAME_FILES,))
     for name in _RENAMING:
         if text_at(old, name) != text_at(new, name):
             why = f"{name} in the bundle renames or moves every claim, which deletes it"
-            yield Hazard("destroy", why, (f"Keep {name} as it was. {IF_MEANT}",))
+            yield Hazard(HazardType.DESTROY, why, (f"Keep {name} as it was. {IF_MEANT}",))
     if _rewrites(old) != _rewrites(new):
         why = "the bundle rewrites the claims on their way, and the plan reads them as Git has them"
         step = f"Patch them in infrastructure/kustomization.yaml instead. {IF_MEANT}"
-        yield Hazard("destroy", why, (step,))
+        yield Hazard(HazardType.DESTROY, why, (step,))
 
 
 def _rewrites(spec: Any) -> list[Any]:

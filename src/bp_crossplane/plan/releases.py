@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from bp_crossplane.blueprint import CHART_NAME, Blueprint, load_blueprint
+from bp_crossplane.blueprint.semver import allows, is_version, order_of
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, read_bootstrap
-from bp_crossplane.fleet.versions import allows, is_version, order_of
 from bp_crossplane.plan.git import Revision
 from bp_crossplane.workspace import Workspace, clone_root
 

@@ -1,27 +1,45 @@
 """A claim as the cluster stores it, and why the cluster would refuse an edit to it."""
 
-import dataclasses
 from functools import cached_property
 from typing import Any
 
-from bp_crossplane.blueprint import EXTERNAL_NAME, Api, Blueprint
-from bp_crossplane.fleet.objects import field, text_at
+from bp_crossplane.blueprint import EXTERNAL_NAME, Api, Blueprint, Claim
 from bp_crossplane.kube import Admission, Violation
-from bp_crossplane.manifests import Document, FieldPath, FindingsError, Json
+from bp_crossplane.manifests import (
+    Document,
+    FieldPath,
+    FindingsError,
+    Identity,
+    Json,
+    field,
+    text_at,
+)
 
 _EXTERNAL_NAME: FieldPath = ("metadata", "annotations", EXTERNAL_NAME)
 
 
-@dataclasses.dataclass(eq=False)
-class Stored:
+class StoredClaim(Claim):
     """A claim with the API and the chart values that run it. It is admitted only when needed."""
 
-    document: Document
-    api: Api
-    blueprint: Blueprint
-    values: Json
-    # The same claim in the base.
-    previous: "Stored | None" = None
+    def __init__(
+        self,
+        document: Document,
+        api: Api,
+        blueprint: Blueprint,
+        values: Json,
+        previous: "StoredClaim | None" = None,
+    ) -> None:
+        """`previous` is the same claim in the base."""
+        self.document, self.api, self.blueprint = document, api, blueprint
+        self.values, self.previous = values, previous
+
+    def continued(self, document: Document) -> "StoredClaim":
+        """Return what becomes of it where nothing that runs it changes."""
+        return StoredClaim(document, self.api, self.blueprint, self.values, self)
+
+    @cached_property
+    def identity(self) -> Identity:
+        return self.api.identity(self.document.data)
 
     @property
     def external_name(self) -> str | None:
@@ -29,14 +47,17 @@ class Stored:
 
     @property
     def cloud_name(self) -> str | None:
-        """The resource's name, which is unique in a Hetzner project."""
-        return text_at(self.document.data, "spec", "parameters", "name") or None
+        """The resource's name, in a family where that tells one from another."""
+        path = self.blueprint.family_of(self.api).name_field
+        return (path and text_at(self.document.data, *path)) or None
 
     @cached_property
     def has_same_logic(self) -> bool:
         """Whether the Compositions, and the values that they see, are those of the base."""
         before = self.previous
-        return before is not None and before._logic == self._logic
+        return bool(
+            before and logic_of(before.api, before.values) == logic_of(self.api, self.values)
+        )
 
     @cached_property
     def is_unchanged(self) -> bool:
@@ -49,7 +70,7 @@ class Stored:
         )
 
     @cached_property
-    def obj(self) -> Json:
+    def obj(self) -> Json:  # type: ignore[override]
         """The claim with its defaults. One that is not valid in itself is a FindingsError."""
         before = self.previous
         if before is None:
@@ -77,11 +98,6 @@ class Stored:
             found.append(Violation(_EXTERNAL_NAME, "external-name", message))
         return found
 
-    @property
-    def _logic(self) -> tuple[Any, ...]:
-        compositions = {name: each.data["spec"] for name, each in self.api.compositions.items()}
-        return compositions, self.values.get("cluster"), self.values.get(self.api.family)
-
     @cached_property
     def _admission(self) -> Admission:
         document, before = self.document, self.previous
@@ -95,6 +111,12 @@ class Stored:
         if admission.violations and is_edited and (faults := kind.admit(data).violations):
             raise FindingsError(document.finding(v.path, v.rule, v.message) for v in faults)
         return admission
+
+
+def logic_of(api: Api, values: Json) -> tuple[Any, ...]:
+    """All that decides what an API makes of a claim."""
+    compositions = {name: each.data["spec"] for name, each in api.compositions.items()}
+    return compositions, values.get("cluster"), values.get(api.family)
 
 
 def _keep_defaults(admitted: Any, written: Any, stored: Any, was_written: Any) -> Any:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 
 from bp_crossplane.blueprint import Blueprint, chart_files
+from bp_crossplane.blueprint.semver import allows, is_version, order_of
 from bp_crossplane.fleet import BOOTSTRAP, Fleet
-from bp_crossplane.fleet.versions import allows, is_version, order_of
 from bp_crossplane.manifests import Document, Finding, Json, parse_documents, read_documents
 from bp_crossplane.plan.compatibility import Compatibility, compare_apis
-from bp_crossplane.plan.model import Hazard
+from bp_crossplane.plan.model import Hazard, HazardType
 from bp_crossplane.workspace import Workspace
 
 EXAMPLES = "examples"
@@ -33,13 +33,17 @@ class ChartChange:
 
     @property
     def hazard(self) -> Hazard | None:
-        """Why the version does not fit, if it does not."""
+        return Hazard.of(HazardType.VERSION, *self.misfit) if self.misfit else None
+
+    @functools.cached_property
+    def misfit(self) -> tuple[str, str] | None:
+        """The problem with the version and its fix, if it does not fit."""
         old, new = self.old_version, self.new_version
         if not self.files and old == new:
             return None
         if not (is_version(old) and is_version(new)):
             why = f"the chart's version goes from {old} to {new}, which cannot be compared"
-            return Hazard("version", why, ("Write a version such as 1.2.0.",))
+            return why, "write a version such as 1.2.0"
         (major, minor, patch), is_release, _ = order_of(old)
         is_newer = order_of(new) > order_of(old)
         # Nobody follows a pre-release of a breaking version without having asked for it.
@@ -57,11 +61,10 @@ class ChartChange:
         if old == new:
             what = "an API breaks" if self.compatibility.breaks else "the blueprint changes"
             why = f"{what}, but the chart's version stays {old}, and a release never changes"
-        fix = (
-            f"Raise the version to {fitting}: in Chart.yaml, or with chart-version in "
-            f"{BOOTSTRAP} if the chart is not this repository's own."
+        return why, (
+            f"raise the version to {fitting}: in Chart.yaml, or with chart-version in "
+            f"{BOOTSTRAP} if the chart is not this repository's own"
         )
-        return Hazard("version", why, (fix,))
 
 
 def compare_charts(
@@ -103,7 +106,6 @@ def check_release(
     """
     fleet = Fleet(workspace)
     change = compare_charts(published, chart_files(blueprint), lambda: samples_of(fleet))
-    hazard = change.hazard
     path = blueprint.chart_folder / _CHART
     place = read_documents(path, workspace.display(path))[0].finding(("version",), "version", "")
     if fleet.bootstrap and fleet.bootstrap.chart_version:
@@ -116,16 +118,14 @@ def check_release(
     findings = [
         Finding(
             *((files[each.kind], 1) if each.kind in files else (place.file, place.line)),
-            "error" if hazard else "warning",
+            "error" if change.misfit else "warning",
             "api-break",
             f"{each}; this breaks claims written for {change.old_version}",
         )
         for each in change.compatibility.breaks
     ]
-    if hazard:
-        fix = hazard.safe_way[0].removesuffix(".")
-        message = f"{hazard.why}; {fix[0].lower()}{fix[1:]}"
-        findings.append(dataclasses.replace(place, message=message))
+    if change.misfit:
+        findings.append(dataclasses.replace(place, message="; ".join(change.misfit)))
     return findings
 
 

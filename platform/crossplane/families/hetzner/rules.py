@@ -171,12 +171,14 @@ class _Referents:
 
     def __init__(self, scope: ClaimScope, kind: str, stem: str) -> None:
         self._stem = stem
-        self._by_name = {claim.identity[1:]: claim for claim in scope.claims(kind)}
+        self._by_name = {
+            (claim.identity.namespace, claim.identity.name): claim for claim in scope.claims(kind)
+        }
         self._by_id = {external_name(claim): claim for claim in self._by_name.values()}
 
     def find(self, referrer: Claim, entry: Json) -> Claim | None:
         if ref := entry.get(f"{self._stem}Ref"):
-            return self._by_name.get((referrer.identity[1], ref["name"]))
+            return self._by_name.get((referrer.identity.namespace, ref["name"]))
         return self._by_id.get(entry.get(f"{self._stem}Id", ""))
 
 

@@ -185,8 +185,8 @@ def _facts_of(table: Table) -> Json:
     }
     return {
         "fixed": [p for p, it in fields.items() if it.change == "replacement" and it.to is None],
-        "reset_if_omitted": [p for p, it in fields.items() if getattr(it, "reset_if_omitted", 0)],
-        "sets": [p for p, it in fields.items() if getattr(it, "list_type", "") == "set"],
+        "reset_if_omitted": [p for p, it in fields.items() if it.reset_if_omitted],
+        "sets": [p for p, it in fields.items() if it.list_type == "set"],
     }
 
 

@@ -12,7 +12,7 @@ from bp_crossplane.workspace import Workspace
 @command(
     help={
         "base": "The Git revision to take as what exists, such as origin/main.",
-        "allow-destroy": "Accept destruction and outages, but no change that would be refused.",
+        "allow-destroy": "Accept destruction, outages and what is not simulated, but no refusal.",
         "format": f"One of {', '.join(FORMATS)}.",
     },
     placeholders={"base": "REV"},

@@ -20,8 +20,9 @@ from bp_crossplane.workspace import Workspace
 )
 def render(ctx: Context, file: str, observed: str | None = None, settled: bool = False) -> None:
     """Print each claim's composite and the resources that it composes."""
-    from bp_crossplane.blueprint import Preview, Report, admit_documents, load_blueprint, read_files
+    from bp_crossplane.blueprint import Report, admit_objects, load_blueprint, read_files
     from bp_crossplane.manifests import FindingsError
+    from bp_crossplane.simulate import Preview
 
     if observed and settled:
         raise InputError("--settled makes up what --observed gives; use one of the two")
@@ -29,7 +30,7 @@ def render(ctx: Context, file: str, observed: str | None = None, settled: bool =
     blueprint = load_blueprint(workspace)
     report = Report()
     documents = read_files(workspace, [Path(file)], report)
-    claims = admit_documents(blueprint, documents, report).claims
+    claims = admit_objects(blueprint, documents, report).claims
     existing = read_files(workspace, [Path(observed)], report) if observed else None
     if report.errors:
         raise FindingsError(sorted(report.errors))
@@ -37,6 +38,8 @@ def render(ctx: Context, file: str, observed: str | None = None, settled: bool =
         raise InputError(f"{file} holds no claim; give a file such as those in examples/")
     preview = Preview(blueprint, claims, existing, settled)
     result(preview.stream())
+    for gap in preview.gaps():
+        note(gap)
     if preview.ignores_all_resources:
         note(
             f"No resource in {observed} was taken for part of these claims. Each needs the "

@@ -77,10 +77,10 @@ def namespaces_exist(scope: Scope) -> Iterator[Finding]:
     for claim in scope.claims():
         namespace = claim.obj["metadata"].get("namespace")
         used.add(namespace)
-        if claim.identity[1] is None or namespace in made or namespace in _ALWAYS_THERE:
+        if not claim.identity.namespace or namespace in made or namespace in _ALWAYS_THERE:
             continue
         message = (
-            f"{claim.obj['kind']} {claim.identity[2]} needs metadata.namespace for Flux; add it"
+            f"{claim.obj['kind']} {claim.identity.name} needs metadata.namespace for Flux; add it"
         )
         if namespace:
             guess = nearest(namespace, made)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bp_crossplane.blueprint import RESOURCE_KEY, Blueprint
+from bp_crossplane.blueprint import Blueprint
 from bp_crossplane.fleet.resourceset import INPUTS
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.manifests import (
@@ -17,6 +17,7 @@ from bp_crossplane.manifests import (
     name_of,
     text_at,
 )
+from bp_crossplane.simulate import RESOURCE_KEY
 
 _PACKAGES = "pkg.crossplane.io"
 _DELIVERY_API = re.compile(

@@ -3,10 +3,11 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 
-from bp_crossplane.blueprint import Admitted, Blueprint, Claim, Identity, Rendered
+from bp_crossplane.blueprint import Admitted, Blueprint, Claim
 from bp_crossplane.fleet.resourceset import OPERATOR_GROUP
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
-from bp_crossplane.manifests import Document, Finding, Json, is_a
+from bp_crossplane.manifests import Document, Finding, Identity, Json, is_a
+from bp_crossplane.simulate import Rendered
 
 
 @dataclasses.dataclass(frozen=True)

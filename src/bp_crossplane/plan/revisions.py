@@ -3,23 +3,22 @@
 import dataclasses
 from functools import cached_property
 
-from bp_crossplane.blueprint import Api, Blueprint, Identity
+from bp_crossplane.blueprint import Api, Blueprint
 from bp_crossplane.fleet import Fleet, Sovereign
-from bp_crossplane.fleet.objects import field, mappings_at, name_of, namespace_of
 from bp_crossplane.fleet.sources import MANIFEST_SUFFIXES
-from bp_crossplane.manifests import Document, FindingsError, Json
-from bp_crossplane.plan.objects import Key, by_key
-from bp_crossplane.plan.stored import Stored
+from bp_crossplane.manifests import Document, FindingsError, Identity, Json, field, mappings_at
+from bp_crossplane.plan.objects import by_identity
+from bp_crossplane.plan.stored import StoredClaim, logic_of
 
 
 @dataclasses.dataclass
-class Side:
+class SovereignAtRevision:
     """A sovereign and the blueprint that it runs. The working tree's knows the base's."""
 
     fleet: Fleet
     sovereign: Sovereign
     blueprint: Blueprint
-    base: "Side | None" = None
+    base: "SovereignAtRevision | None" = None
     is_base: bool = False
 
     @property
@@ -31,29 +30,43 @@ class Side:
         return self.blueprint.values(self.sovereign.values)
 
     @cached_property
-    def claims(self) -> dict[Identity, Stored]:
+    def has_same_apis(self) -> bool:
+        """Whether each API that the base installs makes the same of a composite as it did."""
+        if self.base is None:
+            return False
+        now = {api.name: (api.xrd.data, logic_of(api, self.values)) for api in self.blueprint.apis}
+        return all(
+            now.get(api.name) == (api.xrd.data, logic_of(api, self.base.values))
+            for api in self.base.blueprint.apis
+            if api.is_enabled(self.base.values)
+        )
+
+    @cached_property
+    def claims(self) -> dict[Identity, StoredClaim]:
         """The claims in Git, whether or not the plane applies them."""
         before = self.base.claims if self.base and self.base.runs_crossplane else {}
         claims = {}
         for document in self.sovereign.infrastructure:
             if api := self._api_of(document.data):
-                identity = _identity(api, document.data)
+                identity = api.identity(document.data)
                 claims[identity] = self._stored(document, before.get(identity))
         return claims
 
     @cached_property
-    def own_objects(self) -> dict[Key, Document]:
+    def own_objects(self) -> dict[Identity, Document]:
         """What is listed among the claims, and is none."""
-        return by_key(d for d in self.sovereign.infrastructure if not self._api_of(d.data))
+        return by_identity(d for d in self.sovereign.infrastructure if not self._api_of(d.data))
 
     @cached_property
-    def synced(self) -> dict[Key, Document]:
+    def synced(self) -> dict[Identity, Document]:
         """What Flux syncs from the sovereign's folder, but for the bundle and its inputs."""
         apart = (self.sovereign.bundle, self.sovereign.provider)
-        return by_key(d for d in self.sovereign.objects if not any(d is each for each in apart))
+        return by_identity(
+            d for d in self.sovereign.objects if not any(d is each for each in apart)
+        )
 
     @cached_property
-    def bundled(self) -> dict[Key, Document]:
+    def bundled(self) -> dict[Identity, Document]:
         """The bundle's objects, without what is compared elsewhere: templates and chart values."""
         sovereign = self.sovereign
         found = [_without_values(each) for step in sovereign.steps.values() for each in step]
@@ -65,13 +78,13 @@ class Side:
             found.append(_with_spec(bundle, steps=steps))
         if sovereign.provider:
             found.append(_with_spec(sovereign.provider, defaultValues={"cloud": sovereign.cloud}))
-        return by_key(found)
+        return by_identity(found)
 
     def unlisted_claims(self) -> dict[Identity, Document]:
         """The claims in files that no kustomization lists."""
         sources = self.fleet.sources
         return {
-            _identity(api, document.data): document
+            api.identity(document.data): document
             for path in sources.below(self.sovereign.infrastructure_folder)
             if path.endswith(MANIFEST_SUFFIXES) and path not in self.sovereign.files
             for document in sources.read(path).documents
@@ -91,26 +104,22 @@ class Side:
     def _api_of(self, obj: Json) -> Api | None:
         return self.blueprint.api_of(obj) or (self.base._api_of(obj) if self.base else None)
 
-    def _stored(self, document: Document, previous: Stored | None) -> Stored:
+    def _stored(self, document: Document, previous: StoredClaim | None) -> StoredClaim:
         """Helm keeps an API that is switched off or dropped, so its claims run as they did."""
         sides = (self, self.base) if self.base and self.base.runs_crossplane else (self,)
         for side in sides:
             api = side.blueprint.api_of(document.data)
             if api and (api.is_enabled(side.values) or not self.runs_crossplane):
-                return Stored(document, api, side.blueprint, side.values, previous)
+                return StoredClaim(document, api, side.blueprint, side.values, previous)
         if previous:
-            return dataclasses.replace(previous, document=document, previous=previous)
+            return previous.continued(document)
         if api and self.is_base:
-            return Stored(document, api, self.blueprint, self.values)
+            return StoredClaim(document, api, self.blueprint, self.values)
         message = (
             f"the chart does not install {document.data['kind']} here; switch its family on in "
             "the sovereign's values"
         )
         raise FindingsError([document.finding(("kind",), "family", message)])
-
-
-def _identity(api: Api, obj: Json) -> Identity:
-    return obj["kind"], namespace_of(obj) if obj["kind"] == api.claim_kind else None, name_of(obj)
 
 
 def _with_spec(document: Document, **fields: object) -> Document:

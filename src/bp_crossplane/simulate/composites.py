@@ -9,29 +9,18 @@ import uuid
 from bp_crossplane.blueprint.model import Api
 from bp_crossplane.manifests import Json
 
-EXTERNAL_NAME = "crossplane.io/external-name"
 COMPOSITE_LABEL = "crossplane.io/composite"
 CLAIM_NAME_LABEL = "crossplane.io/claim-name"
 CLAIM_NAMESPACE_LABEL = "crossplane.io/claim-namespace"
 _CLAIM_ONLY = ("resourceRef", "compositeDeletePolicy", "writeConnectionSecretToRef")
 
-Identity = tuple[str, str | None, str]
-
-
-def identity_of(api: Api, obj: Json) -> Identity:
-    """Return the kind, namespace and name of a claim, or of a composite, which has no namespace."""
-    metadata = obj["metadata"]
-    is_claim = obj["kind"] == api.claim_kind
-    namespace = (metadata.get("namespace") or "default") if is_claim else None
-    return obj["kind"], namespace, metadata.get("name") or metadata.get("generateName", "")
-
 
 def composite_for(api: Api, obj: Json) -> Json:
     """Return the composite of an admitted claim; a composite only gains what the cluster adds."""
-    kind, namespace, name = identity = identity_of(api, obj)
-    uid = str(uuid.uuid5(uuid.NAMESPACE_URL, repr(identity)))
+    _, kind, namespace, name = api.identity(obj)
+    uid = str(uuid.uuid5(uuid.NAMESPACE_URL, repr((kind, namespace or None, name))))
     metadata, spec = obj["metadata"], obj["spec"]
-    if namespace is None:
+    if not namespace:
         labels = {COMPOSITE_LABEL: name} | metadata.get("labels", {})
         return obj | {"metadata": {"name": name, "uid": uid} | metadata | {"labels": labels}}
 

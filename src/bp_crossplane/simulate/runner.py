@@ -14,7 +14,7 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 from google.protobuf import struct_pb2
 
 from bp_crossplane.blueprint.scripts import load_script
-from bp_crossplane.manifests import Json
+from bp_crossplane.manifests import Identity, Json
 
 CONDITION = "Fulfilled"
 _STATUS = {fnv1.STATUS_CONDITION_TRUE: "True", fnv1.STATUS_CONDITION_FALSE: "False"}
@@ -28,6 +28,26 @@ class Requirement(NamedTuple):
     name: str | None
     namespace: str | None
     labels: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def identity(self) -> Identity:
+        return Identity.of(self.stub)
+
+    @property
+    def stub(self) -> Json:
+        """An object with nothing but the type and the name that are asked for."""
+        metadata = {"name": self.name, "namespace": self.namespace}
+        named = {key: value for key, value in metadata.items() if value}
+        return {"apiVersion": self.api_version, "kind": self.kind, "metadata": named}
+
+    def selects(self, obj: Json) -> bool:
+        metadata = obj["metadata"]
+        return (
+            (obj.get("apiVersion"), obj.get("kind")) == (self.api_version, self.kind)
+            and self.name in (None, metadata.get("name"))
+            and self.namespace in (None, metadata.get("namespace", "default"))
+            and set(self.labels) <= (metadata.get("labels") or {}).items()
+        )
 
 
 @dataclasses.dataclass

@@ -9,8 +9,8 @@ from typing import Any
 
 from jsonschema_rs import canonical
 
-from bp_crossplane.blueprint.runner import CONDITION, Answer, Requirement
 from bp_crossplane.manifests import Json
+from bp_crossplane.simulate.runner import CONDITION, Answer, Requirement
 
 # Sorts keys and writes whole floats as integers, as reading a Struct does.
 canonical_json = canonical.json.to_string

@@ -13,24 +13,25 @@ from collections.abc import Callable, Mapping
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
-from bp_crossplane.blueprint.composites import (
+from bp_crossplane.blueprint.model import Api
+from bp_crossplane.blueprint.scripts import load_script
+from bp_crossplane.errors import InputError
+from bp_crossplane.manifests import Json
+from bp_crossplane.simulate.composites import (
     CLAIM_NAME_LABEL,
     CLAIM_NAMESPACE_LABEL,
     COMPOSITE_LABEL,
     composition_for,
 )
-from bp_crossplane.blueprint.model import Api
-from bp_crossplane.blueprint.runner import CONDITION, Answer, Requirement, call_script
-from bp_crossplane.blueprint.scripts import load_script
-from bp_crossplane.blueprint.shortcut import PlainExchange, canonical_json
-from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Json
+from bp_crossplane.simulate.runner import CONDITION, Answer, Requirement, call_script
+from bp_crossplane.simulate.shortcut import PlainExchange, canonical_json
 
 __all__ = [
     "CONDITION",
     "RESOURCE_KEY",
     "CompositionError",
     "Lookup",
+    "Reason",
     "Rendered",
     "Requirement",
     "Shortcut",
@@ -55,6 +56,24 @@ class Shortcut:
     found: dict[str, list[Json]] = dataclasses.field(default_factory=dict)
 
 
+class Reason(str):
+    """The reason of our condition. These forms mean the same in every family."""
+
+    NOTHING_TO_OBSERVE = "NothingToObserve"
+    INVALID_EXTERNAL_NAME = "InvalidExternalName"
+    WAITING_FOR_REFERENCE = "WaitingForReference"
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether time alone may mend it."""
+        return self.startswith("Waiting")
+
+    @property
+    def is_invalid(self) -> bool:
+        """Whether the claim itself is at fault, on any cluster."""
+        return self.startswith("Invalid")
+
+
 class CompositionError(InputError):
     """A composite cannot be reconciled at all."""
 
@@ -71,6 +90,10 @@ class Rendered:
     @property
     def ready(self) -> bool:
         return self.condition("Ready").get("status") == "True"
+
+    @property
+    def reason(self) -> Reason:
+        return Reason(self.condition().get("reason", ""))
 
     def condition(self, name: str = CONDITION) -> Json:
         """Return one of the composite's conditions; by default ours, which says why not."""

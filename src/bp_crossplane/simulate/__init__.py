@@ -1,0 +1,45 @@
+"""The one simulator: a reconcile, references, providers' answers, and a claim run until stable."""
+
+from bp_crossplane.simulate.checks import check_claims, check_files
+from bp_crossplane.simulate.composites import composite_for, composition_for
+from bp_crossplane.simulate.engine import (
+    CONDITION,
+    RESOURCE_KEY,
+    CompositionError,
+    Lookup,
+    Reason,
+    Rendered,
+    Requirement,
+    reconcile,
+)
+from bp_crossplane.simulate.outcome import Outcome, Step
+from bp_crossplane.simulate.placeholders import Placeholders, is_placeholder_id
+from bp_crossplane.simulate.preview import Preview
+from bp_crossplane.simulate.provider import FakeProvider, Provider, external_name, policies_of
+from bp_crossplane.simulate.simulator import ChildRefusedError, Simulator
+
+__all__ = [
+    "CONDITION",
+    "RESOURCE_KEY",
+    "ChildRefusedError",
+    "CompositionError",
+    "FakeProvider",
+    "Lookup",
+    "Outcome",
+    "Placeholders",
+    "Preview",
+    "Provider",
+    "Reason",
+    "Rendered",
+    "Requirement",
+    "Simulator",
+    "Step",
+    "check_claims",
+    "check_files",
+    "composite_for",
+    "composition_for",
+    "external_name",
+    "is_placeholder_id",
+    "policies_of",
+    "reconcile",
+]

@@ -1,0 +1,149 @@
+"""What `bp validate` makes of each claim's outcome."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from bp_crossplane.blueprint import (
+    EXTERNAL_NAME,
+    Admitted,
+    Blueprint,
+    Claim,
+    Emitted,
+    Report,
+    admit_objects,
+    read_files,
+    unchecked_findings,
+)
+from bp_crossplane.manifests import (
+    Document,
+    FieldPath,
+    Finding,
+    FindingsError,
+    Identity,
+    Json,
+    Severity,
+    nearest,
+)
+from bp_crossplane.simulate.engine import Reason, Rendered
+from bp_crossplane.simulate.outcome import Outcome
+from bp_crossplane.simulate.simulator import NEVER_STABLE, Simulator
+from bp_crossplane.workspace import Workspace
+
+
+def check_claims(
+    blueprint: Blueprint,
+    admitted: Admitted,
+    values: Json,
+    report: Report,
+    *,
+    dangling: Severity,
+    shortcut: bool = False,
+) -> dict[Identity, Rendered]:
+    """Settle and judge each claim, and return its last reconcile."""
+    simulator = Simulator(blueprint, admitted.claims, values, shortcut=shortcut)
+    outcomes = {}
+    for identity in admitted.claims:
+        try:
+            outcomes[identity] = simulator.outcome(identity)
+        except FindingsError as error:
+            report.findings += error.findings
+    composed = {each.claim.identity for outcome in outcomes.values() for each in outcome.tree()}
+    known = {*admitted.claims, *admitted.refused, *composed}
+    for outcome in outcomes.values():
+        for each in outcome.tree():
+            _judge(each, outcome.claim, report)
+        report.findings += (
+            _dangling_reference(outcome.claim, each, known, dangling)
+            for each in outcome.referents
+            if each not in known and blueprint.api_of({"apiVersion": each.group, "kind": each.kind})
+        )
+    return {identity: outcome.rendered for identity, outcome in outcomes.items()}
+
+
+def check_files(
+    workspace: Workspace,
+    blueprint: Blueprint,
+    paths: Iterable[Path],
+    report: Report,
+    *,
+    strict: bool = False,
+) -> tuple[list[Document], Admitted, dict[Identity, Rendered]]:
+    """Check claim files by themselves, with every family on, and return what each stage gave."""
+    documents = read_files(workspace, paths, report)
+    admitted = admit_objects(blueprint, documents, report)
+    values = blueprint.values_with_everything
+    composed = check_claims(blueprint, admitted, values, report, dangling="warning")
+    report.findings += unchecked_findings(admitted.unchecked, "error" if strict else "warning")
+    return documents, admitted, composed
+
+
+def _judge(outcome: Outcome, claim: Claim, report: Report) -> None:
+    """Judge a claim, or a composite below it."""
+    name = str(claim) if outcome.claim is claim else f"{outcome.claim} of {claim}"
+    if not outcome.was_run:
+        report.checked["unsimulated claim"] += 1
+        return
+    emitted: dict[str, Json] = {}
+    for step in outcome.steps:
+        for key, resource in step.rendered.resources.items():
+            if emitted.get(key) != resource:
+                label = f"the {resource.get('kind')} {key} of {name}"
+                report.emitted.append(Emitted(resource, label, claim.document))
+                emitted[key] = resource
+    report.checked["composed resource"] += len(outcome.resources)
+    report.findings += _condition_findings(outcome, name)
+
+
+def _condition_findings(outcome: Outcome, name: str) -> Iterator[Finding]:
+    """Report what the claim would say of itself on any cluster, and what could not be seen."""
+    finding, reason = outcome.claim.document.finding, outcome.rendered.reason
+    if not outcome.is_stable:
+        yield finding((), "composition", f"{name} cannot be composed: {NEVER_STABLE}")
+    elif reason == Reason.INVALID_EXTERNAL_NAME:
+        given = outcome.claim.external_name or ""
+        message = f"the external name {given!r} is not the resource's ID; give the ID, in quotes"
+        yield finding(("metadata", "annotations", EXTERNAL_NAME), "external-name", message)
+    elif reason.is_invalid:
+        said = outcome.rendered.condition().get("message", "")
+        yield finding(("spec",), "composition", f"{name}: {said}")
+    elif reason == Reason.NOTHING_TO_OBSERVE:
+        # A claim that has made its resource may be lowered to Observe, and only the cluster knows.
+        message = (
+            f"{name} has nothing to observe unless it has already made its resource; "
+            f"annotate it with {EXTERNAL_NAME} and the ID"
+        )
+        yield finding(("spec", "management"), "observe", message, "warning")
+    elif outcome.gaps:
+        message = (
+            f"{name} is not fully simulated: {', and '.join(outcome.gaps)}; say in a kind table "
+            "what its provider reports"
+        )
+        yield finding((), "incomplete", message, "warning")
+
+
+def _dangling_reference(
+    claim: Claim, wanted: Identity, known: set[Identity], severity: Severity
+) -> Finding:
+    alike = sorted(each.name for each in known if each._replace(name=wanted.name) == wanted)
+    guess = nearest(wanted.name, alike)
+    fix = f"did you mean {guess}?" if guess else "add that claim, or correct the name"
+    message = f"{claim} refers to {wanted}, which is not among the claims; {fix}"
+    paths = list(_reference_paths(claim.obj["spec"], wanted.name, ("spec",)))
+    # One name can serve several kinds, and a field such as firewallRefs says which it means.
+    paths.sort(key=lambda path: not _speaks_of(path, wanted.kind))
+    return claim.document.finding(paths[0] if paths else ("spec",), "reference", message, severity)
+
+
+def _speaks_of(path: FieldPath, kind: str) -> bool:
+    field = next(step for step in reversed(path[:-1]) if isinstance(step, str))
+    stem = field.removesuffix("s").removesuffix("Ref").removeprefix("target")
+    return kind.lower().endswith(stem.lower())
+
+
+def _reference_paths(value: Any, name: str, path: FieldPath) -> Iterator[FieldPath]:
+    if value == {"name": name}:
+        yield (*path, "name")
+    elif isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _reference_paths(item, name, (*path, step))

@@ -1,0 +1,149 @@
+"""What providers answer.
+
+The fake one imitates crossplane-runtime's managed reconciler, and knows a kind only by its table.
+Known differences: every call succeeds at once, a field that cannot change is changed all the same,
+and a resource that is looked for exists as its spec describes it, unless it was deleted.
+"""
+
+import abc
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from bp_crossplane.blueprint import EXTERNAL_NAME, Table
+from bp_crossplane.manifests import Identity, Json, field, text_at
+from bp_crossplane.simulate.engine import RESOURCE_KEY
+from bp_crossplane.simulate.placeholders import HEALTHY, Placeholders, secret_text
+
+# What tells one external resource from another: its API version, kind and ID.
+External = tuple[str, str, str]
+# A family's `answers.answer`: the status that a service gives a resource, from its last one.
+Answer = Callable[[Json, Json], Json | None]
+
+_EVERYTHING = frozenset({"Observe", "Create", "Update", "Delete"})
+_ABSENT = [{"type": "Synced", "status": "False", "message": "external resource does not exist"}]
+_NO_TABLE = Table("", "", False, {})
+
+
+def policies_of(resource: Json) -> frozenset[str]:
+    """What may be done to the thing that an object stands for. A plain object is that thing."""
+    listed = field(resource, "spec", "managementPolicies")
+    if isinstance(listed, list) and "*" not in listed:
+        # A list that names Delete overrides deletionPolicy.
+        return frozenset(map(str, listed))
+    is_orphaned = field(resource, "spec", "deletionPolicy") == "Orphan"
+    return _EVERYTHING - {"Delete"} if is_orphaned else _EVERYTHING
+
+
+def external_name(resource: Json | None) -> str:
+    return text_at(resource, "metadata", "annotations", EXTERNAL_NAME)
+
+
+def external_of(resource: Json) -> External:
+    """Identify what an observed managed resource stands for."""
+    return text_at(resource, "apiVersion"), text_at(resource, "kind"), external_name(resource)
+
+
+class Provider(abc.ABC):
+    """Does what the providers do with the resources of one composite."""
+
+    @abc.abstractmethod
+    def observe(self, desired: Json, previous: Json | None) -> Json:
+        """Return a resource with its next status. `previous` is what this last returned for it."""
+
+    def delete(self, resource: Json) -> None:  # noqa: B027
+        """Learn that Crossplane has deleted an object, under the policies that it had."""
+
+    def connection_details(self, resource: Json) -> dict[str, bytes]:
+        return {}
+
+
+@dataclasses.dataclass
+class FakeProvider(Provider):
+    """Does at once all that a resource's policies allow, and keeps track of what exists."""
+
+    tables: Mapping[tuple[str, str], Table]
+    owner: Identity
+    placeholders: Placeholders = dataclasses.field(default_factory=Placeholders)
+    # The ID for the first resource that it creates. None if the claim has resources already.
+    first_id: str | None = None
+    answer: Answer | None = None
+    # `status.atProvider`, or None for what was deleted.
+    _world: dict[External, Json | None] = dataclasses.field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._is_continued = self.first_id is None
+
+    def observe(self, desired: Json, previous: Json | None) -> Json:
+        table = self._table_of(desired)
+        asked = field(desired, "spec", "forProvider")
+        if not isinstance(asked, dict):
+            if table.reports is None:
+                return desired
+            return desired | {"status": {"conditions": HEALTHY} | table.reports}
+        own_id = self._id_of(table, desired, previous)
+        metadata = desired["metadata"]
+        annotations = metadata["annotations"] | {EXTERNAL_NAME: own_id}
+        resource = desired | {"metadata": metadata | {"annotations": annotations}}
+        external, allowed = external_of(resource), policies_of(desired)
+        was = field(previous, "status") or {}
+        is_gone = self._world.get(external, was.get("conditions") != _ABSENT) in (None, False)
+        if is_gone and "Create" not in allowed:
+            return resource | {"status": {"conditions": _ABSENT}}
+        live = None if is_gone else self._world.get(external, was.get("atProvider"))
+        if live is None or "Update" in allowed:
+            is_import = live is None and "Create" not in allowed
+            live = self._applied(table, live or {"id": own_id}, asked, is_import=is_import)
+        if asked:  # An object that states nothing knows nothing that its twin does not.
+            self._world[external] = live
+        answered = self.answer(resource, was) if self.answer else None
+        return resource | {"status": {"atProvider": live, "conditions": HEALTHY} | (answered or {})}
+
+    def delete(self, resource: Json) -> None:
+        if "Delete" in policies_of(resource):
+            self._world[external_of(resource)] = None
+
+    def connection_details(self, resource: Json) -> dict[str, bytes]:
+        name = text_at(resource, "spec", "writeConnectionSecretToRef", "name")
+        table = self._table_of(resource)
+        return {key: secret_text(key, name) for key in table.connection_details if name}
+
+    def _table_of(self, resource: Json) -> Table:
+        return self.tables.get(
+            (text_at(resource, "apiVersion"), text_at(resource, "kind")), _NO_TABLE
+        )
+
+    def _id_of(self, table: Table, desired: Json, previous: Json | None) -> str:
+        if given := external_name(desired):
+            return given
+        if known := table.id_of(desired) or external_name(previous):
+            return known
+        first, self.first_id = self.first_id, None
+        key = desired["metadata"]["annotations"][RESOURCE_KEY]
+        return first or self.placeholders.id_of(self.owner, key, is_new=self._is_continued)
+
+    def _applied(self, table: Table, live: Json, asked: Json, *, is_import: bool) -> Json:
+        """Return what is reported once the resource has what was asked for."""
+        live = live | (_without_escapes(asked) if table.terraform else asked)
+        for name, facts in table.for_provider.items():
+            is_reset = facts.reset_if_omitted and name not in asked
+            if name in live and (is_reset or (is_import and facts.write_only)):
+                del live[name]
+                live |= {} if facts.default is None else {name: facts.default}
+        for path, example in (table.reports or {}).items():
+            value = self.placeholders.reported(example, self.owner, live["id"], path)
+            name, _, inner = path.partition("[].")
+            if not inner:
+                live.setdefault(name, value)
+            elif name in live:
+                live[name] = [{inner: value} | item for item in live[name]]
+        return live
+
+
+def _without_escapes(value: Any) -> Any:
+    """Read strings as Terraform does."""
+    if isinstance(value, str):
+        return value.replace("$${", "${").replace("%%{", "%{")
+    if isinstance(value, dict):
+        return {name: _without_escapes(item) for name, item in value.items()}
+    return [_without_escapes(item) for item in value] if isinstance(value, list) else value
