@@ -50,8 +50,8 @@ def test_every_link_leads_somewhere():
 def test_every_manifest_parses_and_every_claim_composes():
     blueprint, report = own_blueprint(), Report()
     for page in PAGES:
-        # This one shows a kind that its own test adds first.
-        for text in blocks(page, "yaml") if page.name != "adding-an-api.md" else []:
+        # These show kinds that their own tests add first.
+        for text in blocks(page, "yaml") if not page.name.startswith("adding-") else []:
             objects = [each for each in parse_documents(text, page.name) if "kind" in each.data]
             ours = [each for each in objects if "openova" in each.data["apiVersion"]]
             admitted = admit_documents(blueprint, ours, report)

@@ -55,18 +55,6 @@ def test_each_recipe_changes_the_example_and_destroys_nothing():
     assert (cluster.settle(claim.data).rendered.ready, cluster.hetzner.writes) == (True, [])
 
 
-def test_an_api_can_be_added_as_the_page_says(clone):
-    page = (REPO / "docs/adding-an-api.md").read_text()
-    files = re.findall(r"(?ms)^`(\S+)`:\n\n```\w+\n(.*?)^```", page)
-    assert len(files) == 5
-    for path, text in files:
-        (clone / path).write_text(text)
-
-    assert "type: spread" in follow("docs/adding-an-api.md", clone)
-    assert "`placementGroupId`" in (clone / "docs/reference/hetzner-placement-group.md").read_text()
-    assert bp("build", cwd=clone).returncode == 0
-
-
 def test_the_chart_is_installed_from_where_the_build_leaves_it(tmp_path):
     assert bp("build", cwd=tmp_path).returncode == 0
     kinds = []

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
@@ -129,9 +130,20 @@ def load_families(workspace: Workspace) -> dict[str, Family]:
                 families.append(_read_family(workspace, name, files, modules))
         except FindingsError as error:
             findings += error.findings
+    findings += _clashes(families)
     if findings:
         raise FindingsError(sorted(findings))
     return {family.key: family for family in families}
+
+
+def _clashes(families: list[Family]) -> Iterator[Finding]:
+    first: dict[tuple[str, str], Family] = {}
+    for family in sorted(families, key=lambda family: family.is_own):
+        names = {("label",): family.label, ("cloud", "name"): family.cloud and family.cloud.name}
+        for path, name in names.items():
+            if name and (other := first.setdefault((path[0], name), family)) is not family:
+                message = f"family {other.name} has the {path[0]} {name} too; choose another"
+                yield family.document.finding(path, "family", message)
 
 
 def load_packages(workspace: Workspace, families: dict[str, Family] | None = None) -> Json:
@@ -144,7 +156,7 @@ def load_packages(workspace: Workspace, families: dict[str, Family] | None = Non
     if any("families" in pin for pin in providers.values()) and not workspace.layers_sources():
         dropped = [it for it in families.values() if it.providers.keys() - providers.keys()]
         families = {key: it for key, it in families.items() if it.is_own or it not in dropped}
-    for family in families.values():
+    for family in sorted(families.values(), key=lambda family: family.is_own):
         for name, pin in family.providers.items():
             if pin and (first := pinned_by.setdefault(name, family)) is not family:
                 message = f"family {first.name} pins {name} too; write `{name}: {{}}` to share it"

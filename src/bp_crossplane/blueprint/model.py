@@ -112,7 +112,8 @@ class Blueprint:
 
     def id_field(self, api: Api) -> str | None:
         """Return the status field that holds the ID of one of this API's claims."""
-        return self.family_of(api).id_fields.get(api.claim_kind or api.composite_kind)
+        own = api.xrd.data["metadata"].get("annotations", {}).get(f"{GROUP}/id-field")
+        return own or self.family_of(api).id_fields.get(api.claim_kind or api.composite_kind)
 
     def values(self, overrides: Json | None = None) -> Json:
         """Lay a sovereign's values over the chart's."""

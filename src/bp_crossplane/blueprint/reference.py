@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
-from bp_crossplane.blueprint.model import GROUP, Api, Blueprint
+from bp_crossplane.blueprint.model import Api, Blueprint
+from bp_crossplane.blueprint.offerings import FAMILY as OFFERINGS
 from bp_crossplane.manifests import Json
 
 _NOTICE = "<!-- Written from the XRDs by `./bp reference`. Edit the XRD, not this page. -->"
@@ -17,8 +19,8 @@ _BOUNDS = {
 
 
 def reference_pages(blueprint: Blueprint) -> dict[str, str]:
-    """Return a Markdown page for each claim, and an index, by file name."""
-    apis = [api for api in blueprint.apis if api.group == GROUP]
+    """Return a Markdown page for each API but the offerings, and an index, by file name."""
+    apis = [api for api in blueprint.apis if api.family != OFFERINGS]
     rows = [
         _row(f"[{_title(api)}]({api.name}.md)", _switches(api), _summary(api.schema))
         for api in apis
@@ -28,9 +30,14 @@ def reference_pages(blueprint: Blueprint) -> dict[str, str]:
     return {name: "\n".join(lines).rstrip() + "\n" for name, lines in pages.items()}
 
 
+def is_written_by_bp(path: Path) -> bool:
+    """Tell whether a file is a page of the reference, and so may be replaced or removed."""
+    return path.is_file() and path.read_bytes().startswith(_NOTICE.encode())
+
+
 def _page(api: Api) -> Iterator[str]:
     version = api.xrd.data["spec"]["versions"][0]["name"]
-    spec, status = (api.schema["properties"].get(name, {}) for name in ("spec", "status"))
+    spec, status = (api.schema.get("properties", {}).get(name, {}) for name in ("spec", "status"))
     yield from (_NOTICE, "", f"# {_title(api)}", "", api.schema.get("description", ""), "")
     yield f"API version `{api.group}/{version}`, composite `{api.composite_kind}`."
     yield from (f"The chart installs it with {_switches(api)}.", "", "## Spec", "")
@@ -73,7 +80,7 @@ def _is_immutability(rule: Json) -> bool:
 
 def _type(field: Json) -> str:
     if field.get("type") == "array":
-        return f"list of {_type(field['items'])}"
+        return f"list of {_type(field.get('items', {}))}"
     if isinstance(field.get("additionalProperties"), dict):
         return f"map of {_type(field['additionalProperties'])}"
     return str(field.get("type", "any"))

@@ -1,12 +1,14 @@
-@# A Composition that runs functions/<name>.py. A file that extends this sets `kind`. #@
+@# A Composition that runs functions/<name>.py. A file that extends this sets `kind`, and may
+   set `group` and `secrets_namespace`. #@
+@% set group = group | default("compose.openova.io") %@
 apiVersion: apiextensions.crossplane.io/v1
 kind: Composition
 metadata:
-  name: @{ name }@.compose.openova.io
+  name: @{ name }@.@{ group }@
   labels:
     catalyst.openova.io/component: crossplane
 spec:
-  compositeTypeRef: {apiVersion: compose.openova.io/v1alpha1, kind: X@{ kind }@}
+  compositeTypeRef: {apiVersion: @{ group }@/v1alpha1, kind: X@{ kind }@}
 @% if secrets_namespace is defined %@
   writeConnectionSecretsToNamespace: @{ secrets_namespace }@
 @% endif %@

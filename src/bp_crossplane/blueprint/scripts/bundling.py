@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bp_crossplane.blueprint.scripts.running import SETTINGS_LINE
 from bp_crossplane.blueprint.scripts.sources import Source, parse
-from bp_crossplane.blueprint.tables import Table
+from bp_crossplane.blueprint.tables import FOR_PROVIDER, Table
 from bp_crossplane.manifests import Finding, FindingsError, Json, nearest, read_text
 from bp_crossplane.workspace import Workspace
 
@@ -19,7 +19,6 @@ FUNCTIONS = "platform/crossplane/functions"
 # All that function-python's image offers beside the standard library.
 _SDK = ("crossplane", "google")
 _CORE, _KINDS = "shared/core.py", "shared/kinds.py"
-_FOR_PROVIDER = "spec.forProvider."
 # What would end the quotes, leave a YAML block, or be rewritten by the chart or by Helm.
 _UNSAFE = re.compile(
     r"""'(?='')|S(?=ETTINGS_JSON = "\{\}")|\#(?= include )|<(?=no value>)|[^\n -~]"""
@@ -179,9 +178,9 @@ class Scripts:
 
 def _facts_of(table: Table) -> Json:
     fields = {
-        path.removeprefix(_FOR_PROVIDER): field
+        path.removeprefix(FOR_PROVIDER): field
         for path, field in table.fields.items()
-        if path.startswith(_FOR_PROVIDER)
+        if path.startswith(FOR_PROVIDER)
     }
     return {
         "fixed": [p for p, it in fields.items() if it.change == "replacement" and it.to is None],

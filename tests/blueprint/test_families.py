@@ -1,0 +1,123 @@
+"""A family of a fleet's own, in the chart."""
+
+import pytest
+
+from bp_crossplane.blueprint import (
+    Report,
+    chart_files,
+    check_blueprint,
+    load_blueprint,
+    staged_chart,
+    template_chart,
+)
+from bp_crossplane.errors import InputError
+from bp_crossplane.manifests import FindingsError, parse_documents
+from support.blueprint import own_blueprint
+from support.own_sources import files_of, write_sources
+from support.programs import need
+
+TOY = files_of("docs/adding-a-family.md")
+FAMILY = "platform/crossplane/families/toy/family.yaml"
+CONFIG = "platform/crossplane/families/toy/templates/config.yaml"
+
+
+def toy(folder, file=FAMILY, old="", new=""):
+    assert old in TOY[file]
+    return write_sources(folder, TOY | {file: TOY[file].replace(old, new, 1)}, layered=True)
+
+
+def line_of(file, text):
+    return TOY[file][: TOY[file].index(text)].count("\n") + 1
+
+
+def test_it_is_in_the_chart_only_while_it_is_on(tmp_path):
+    need("helm")
+    blueprint = load_blueprint(toy(tmp_path))
+
+    def added(stage):
+        off = template_chart(chart, stage, {})
+        on = template_chart(chart, stage, {"toy": {"enabled": True}, "packages": moved})
+        assert "toy" not in str(off)
+        return {obj["kind"]: obj for obj in on if obj not in off}
+
+    moved = {"overrides": {"provider-toy": "own.example/toy:v2"}}
+    with staged_chart(blueprint) as chart:
+        apis, configs = added("apis"), added("configs")
+        with pytest.raises(InputError, match="region"):
+            template_chart(chart, "apis", {"toy": {"region": "moon"}})
+
+    assert len(apis) == 4 and apis["Provider"]["spec"] == {"package": "own.example/toy:v2"}
+    assert apis["CompositeResourceDefinition"]["spec"]["group"] == "platform.example.org"
+    assert configs["ProviderConfig"]["spec"]["credentials"]["secretRef"]["key"] == "token"
+    assert blueprint.has_own_templates and not own_blueprint().has_own_templates
+    assert "  # Where buckets go.\n  region: north-1\n" in chart_files(blueprint)["values.yaml"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("{}", {}),
+        ("values: {size: 1}", {"size": 1}),
+        ("values:\n    enabled: false\n\n# Why.\n    size: 1", {"size": 1}),
+        ("label: &a toy\nvalues:\n  enabled: false\n  size: *a\n", {"size": "toy"}),
+        ("values:\r\n  enabled: false\r\n  size: |\r\n    a\r\n", {"size": "a\n"}),
+        ('{"values": {"enabled": false, "size": "{{ x }}"}}', {"size": "{{ x }}"}),
+    ],
+)
+def test_its_values_reach_the_chart_however_they_are_written(tmp_path, text, expected):
+    blueprint = load_blueprint(write_sources(tmp_path, {FAMILY: text}))
+
+    (staged,) = parse_documents(chart_files(blueprint)["values.yaml"], "values")
+
+    assert staged.data == own_blueprint().default_values | {"toy": {"enabled": False} | expected}
+    assert blueprint.check_values(blueprint.values({"toy": {"enabled": True}})) == []
+    assert len(blueprint.check_values(blueprint.values({"toy": {"sise": 1}}))) == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("valuesSchema:", "valueSchema:", "did you mean valuesSchema?"),
+        ("region: north-1", "region: moon", "toy.region"),
+        ("package: registry.example.net/", "package: ", "a host with a dot"),
+        ("provider-toy:", "provider-hetzner:", "write `provider-hetzner: {}` to share it"),
+        ("provider-toy:", "provider-x: {}\n  provider-toy:", "nothing pins provider-x"),
+        ("valuesSchema:\n", "valuesSchema:\n  $ref: '#/definitions/x'\n", "not a usable JSON"),
+        ("name: toy", "name: hetzner", "has the cloud hetzner too"),
+        ("cloud:", "label: hetzner\ncloud:", "has the label hetzner too"),
+    ],
+)
+def test_a_mistake_in_its_file_is_reported_at_its_line(tmp_path, old, new, words):
+    with pytest.raises(FindingsError) as caught:
+        load_blueprint(toy(tmp_path, FAMILY, old, new))
+
+    (finding,) = caught.value.findings
+    assert (finding.file.endswith(FAMILY), finding.line) == (True, line_of(FAMILY, old))
+    assert words in finding.message
+
+
+@pytest.mark.parametrize("name", ["packages", "My_Cloud"])
+def test_a_name_that_cannot_be_a_value_is_refused(tmp_path, name):
+    with pytest.raises(FindingsError, match="cannot name a family"):
+        load_blueprint(write_sources(tmp_path, {FAMILY.replace("toy", name): "{}"}))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "severity", "words"),
+    [
+        ('eq .Values.stage "configs"', "true", "error", "has ProviderConfig default twice"),
+        ('  {{- include "bp.metadata" . | nindent 2 }}\n', "", "warning", "Helm would delete"),
+        ("nindent 2 }}\n{{- end", "nindnt 2 }}\n{{- end", "error", '"nindnt" not defined'),
+    ],
+)
+def test_a_mistake_in_its_template_is_reported_there(tmp_path, old, new, severity, words):
+    need("helm")
+    workspace, report = toy(tmp_path, CONFIG, old, new), Report()
+    blueprint = load_blueprint(workspace)
+
+    with staged_chart(blueprint) as chart:
+        check_blueprint(workspace, blueprint, chart, report)
+
+    assert {(it.file.endswith(CONFIG), it.severity) for it in report.findings} == {(True, severity)}
+    assert words in report.findings[0].message
+    assert report.findings[0].line == (line_of(CONFIG, old) if "defined" in words else 1)
