@@ -30,6 +30,7 @@ def test_a_fleets_own_family_is_a_cloud_with_a_pin(north):
     add_family(north)
     values = north.add("west", cloud="toy").load("west").values
     assert [key for key, each in values.items() if each.get("enabled")] == ["toy"]
+    assert north.validate("--cluster", "west")["findings"] == []
     [pin] = [each for each in read_pins(north.workspace) if each.name == "provider-toy"]
     assert (pin.version, pin.activate, pin.line) == ("v1.0.0", ("*.toy.io",), 3)
     assert pin.file.endswith("families/toy/family.yaml")

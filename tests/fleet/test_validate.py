@@ -23,7 +23,7 @@ from bp_crossplane.workspace import Workspace
 from support import REPO
 from support.blueprint import EXAMPLES, objects_in, own_blueprint
 from support.cli import BP, bp, environment
-from support.fleet import INPUTS, NORTH, SELECTOR, places
+from support.fleet import INPUTS, JUNK, NORTH, SELECTOR, fields_of, places
 
 CERTIFICATE = "apiVersion: cert-manager.io/v1\nkind: Certificate\nmetadata: {name: a}\n"
 
@@ -187,16 +187,6 @@ def test_helm_does_nothing_with_names_and_urls_but_pass_them_on(packaged_chart, 
 
     first = rendered("quagga")
     assert "quagga" in first and first.replace("quagga", "2nd-longer") == rendered("2nd-longer")
-
-
-JUNK = st.sampled_from([None, 1, "", "text", [], [1], [{}], {}, {"name": 1}, True])
-
-
-def fields_of(value, path=()):
-    yield path
-    if isinstance(value, dict | list):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from fields_of(item, (*path, step))
 
 
 @settings(max_examples=80)

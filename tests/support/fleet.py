@@ -4,6 +4,7 @@ import json
 
 import pytest
 from cel_expr_python import cel
+from hypothesis import strategies as st
 
 from bp_crossplane.blueprint import load_blueprint
 from bp_crossplane.fleet import Fleet, add_cluster, init_fleet, list_resource
@@ -78,6 +79,16 @@ def places(findings):
     """The file, line, severity and rule of each finding, whether an object or JSON."""
     found = [each if isinstance(each, dict) else each.to_json() for each in findings]
     return sorted((each["file"], each["line"], each["severity"], each["rule"]) for each in found)
+
+
+JUNK = st.sampled_from([None, 1, "", "text", [], [1], [{}], {}, {"name": 1}, True])
+
+
+def fields_of(value, path=()):
+    yield path
+    if isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from fields_of(item, (*path, step))
 
 
 @pytest.fixture

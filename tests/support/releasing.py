@@ -70,6 +70,7 @@ class Publisher:
         shutil.copytree(apis, (self.root / XRD).parent, ignore=shutil.ignore_patterns(*others))
         (self.root / "platform/crossplane/offerings").mkdir()
         init_fleet(Workspace(self.root), self.url, "https://example.net/fleet.git", signer)
+        self.edit("bootstrap.toml", "layer-sources = true", "")
         self.set_version("1.0.0")
         add_cluster(Workspace(self.root), SOVEREIGN)
 

@@ -14,6 +14,7 @@ from bp_crossplane.blueprint import (
     admit_objects,
 )
 from bp_crossplane.blueprint.report import Deduplicator
+from bp_crossplane.fleet.plain_xrds import admit_plain_claims
 from bp_crossplane.fleet.resourceset import INPUTS, OPERATOR_GROUP
 from bp_crossplane.fleet.rules import SOVEREIGN_RULES
 from bp_crossplane.fleet.rules.families import apply_family_rules
@@ -58,6 +59,7 @@ class Checker:
         whole = blueprint.complete_kinds | (_WHOLE_TABLES & blueprint.tables.keys())
         self._blueprint = dataclasses.replace(blueprint, complete_kinds=whole)
         self._deduplicator = Deduplicator(blueprint.kinds)
+        self._has_own_templates = blueprint.has_own_templates
         text = "\n".join(it for name, it in blueprint.chart_texts.items() if "templates/" in name)
         self._literals = {"", *re.findall(r'(?="([^"\n]*)")', text)}
 
@@ -79,7 +81,9 @@ class Checker:
         blueprint, report = self._blueprint, Report(list(sovereign.findings))
         report.checked["sovereign"] += 1
         documents = sovereign.objects + sovereign.infrastructure
-        admitted = admit_objects(blueprint, self._sort_out(sovereign, documents, report), report)
+        users_own = self._sort_out(sovereign, documents, report)
+        plain_claims, others = admit_plain_claims(blueprint, users_own, report)
+        admitted = admit_objects(blueprint, others, report)
         values = self._sound_values(sovereign, batch)
         served = _served(admitted, values)
         composed = check_claims(
@@ -93,7 +97,9 @@ class Checker:
         if sovereign.findings:
             # The claim that is referred to may be in a file that could not be read.
             report.findings = [each for each in report.findings if each.rule != "reference"]
-        scope = Scope(blueprint, documents, admitted, composed, values, self._fleet, sovereign)
+        scope = Scope(
+            blueprint, documents, admitted, composed, values, self._fleet, sovereign, plain_claims
+        )
         for rule in SOVEREIGN_RULES:
             report.findings += rule(scope)
         findings, unique = apply_family_rules(scope)
@@ -141,7 +147,9 @@ class Checker:
         values = self._blueprint.values(given)
         if self._blueprint.check_values(values):
             return None
-        key = json.dumps(_masked(values, self._literals), sort_keys=True)
+        # Only of the shipped templates do we know that they pass names and URLs on.
+        is_shipped = not self._has_own_templates
+        key = json.dumps(_masked(values, self._literals) if is_shipped else values, sort_keys=True)
         place = Document(provider.file, {}, provider.source, (*provider.root, *INPUTS, "values"))
         batch.values.setdefault(key, []).append((given, place))
         return values

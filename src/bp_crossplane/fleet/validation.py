@@ -11,7 +11,9 @@ from bp_crossplane.blueprint import (
     Blueprint,
     Emitted,
     Report,
+    admit_objects,
     check_blueprint,
+    read_files,
     template_chart,
     unchecked_findings,
 )
@@ -19,6 +21,7 @@ from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bundle import BUNDLE, bundle_age
 from bp_crossplane.fleet.checker import Batch, Checker
 from bp_crossplane.fleet.kustomize import read_unbuilt
+from bp_crossplane.fleet.plain_xrds import admit_plain_claims
 from bp_crossplane.fleet.rules import CLAIM_RULES
 from bp_crossplane.fleet.rules.families import apply_family_rules
 from bp_crossplane.fleet.rules.files import clear_secrets, unlisted
@@ -28,7 +31,7 @@ from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet
 from bp_crossplane.fleet.workers import parallel_map
 from bp_crossplane.manifests import Document, Finding, Identity, Json
-from bp_crossplane.simulate import check_files
+from bp_crossplane.simulate import check_claims
 from bp_crossplane.workspace import Workspace
 
 Progress = Callable[[str], None]
@@ -45,7 +48,11 @@ def check_claim_files(
     strict: bool = False,
 ) -> None:
     """Check files as if they were all that one cluster gets, with every family on."""
-    documents, admitted, composed = check_files(workspace, blueprint, paths, report, strict=strict)
+    documents = read_files(workspace, paths, report)
+    admitted = admit_objects(blueprint, admit_plain_claims(blueprint, documents, report)[1], report)
+    values = blueprint.values_with_everything
+    composed = check_claims(blueprint, admitted, values, report, dangling="warning")
+    report.findings += unchecked_findings(admitted.unchecked, "error" if strict else "warning")
     scope = ClaimScope(blueprint, documents, admitted, composed, values=None)
     for rule in CLAIM_RULES:
         report.findings += rule(scope)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from bp_crossplane.blueprint import EXTERNAL_NAME, Claim
+from bp_crossplane.blueprint import EXTERNAL_NAME
 from bp_crossplane.fleet.health_checks import CLAIM_IS_READY, checked_type, group_and_kind
 from bp_crossplane.fleet.resourceset import INPUTS
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
@@ -105,19 +105,19 @@ def kinds_have_health_checks(scope: Scope) -> Iterator[Finding]:
     if step is None or provider is None:
         return
     checked = set(map(group_and_kind, mappings_at(step.data, "spec", "healthCheckExprs")))
-    firsts: dict[tuple[str, str], Claim] = {}
-    for claim in scope.claims():
-        firsts.setdefault((claim.api.group, claim.obj["kind"]), claim)
-    for (group, kind), claim in firsts.items():
-        if (group, kind) in checked:
+    for document in [*(claim.document for claim in scope.claims()), *scope.plain_claims]:
+        data = document.data
+        if group_and_kind(data) in checked:
             continue
+        checked.add(group_and_kind(data))
+        api, kind = scope.blueprint.api_of(data), data["kind"]
         fix = "run `bp init --update`, which adds each kind that no input healthChecks lists"
-        if kind != checked_type(claim.api)[1]:
+        if api is None or kind != checked_type(api)[1]:
             expression = " ".join(CLAIM_IS_READY.split())
-            entry = f'apiVersion: {claim.obj["apiVersion"]}, kind: {kind}, current: "{expression}"'
+            entry = f'apiVersion: {data["apiVersion"]}, kind: {kind}, current: "{expression}"'
             fix = f"add to healthChecks in {provider.file}: {{{entry}}}"
         message = f"Flux would count a {kind} as healthy before it is; {fix}"
-        yield claim.document.finding(("kind",), "health-check", message, "warning")
+        yield document.finding(("kind",), "health-check", message, "warning")
 
 
 def no_kind_is_checked_twice(scope: Scope) -> Iterator[Finding]:

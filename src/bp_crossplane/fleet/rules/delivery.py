@@ -84,11 +84,11 @@ def flux_can_reach_the_claims(scope: Scope) -> Iterator[Finding]:
         return
     source = field(sovereign.inputs, "source")
     namespace = text_at(source, "namespace") or namespace_of(provider.data)
-    wanted = (_SOURCES, text_at(source, "kind"), namespace, text_at(source, "name"))
+    wanted = Identity(_SOURCES, text_at(source, "kind"), namespace, text_at(source, "name"))
     for instance in scope.flux_instances:
         sync, home = field(instance.data, "spec", "sync"), namespace_of(instance.data)
         kind, name = text_at(sync, "kind"), text_at(sync, "name") or home
-        if wanted == (_SOURCES, kind, home, name):
+        if wanted == Identity(_SOURCES, kind, home, name):
             yield from _paths_agree(sovereign, provider, text_at(sync, "path"))
         elif (
             kind
@@ -96,8 +96,9 @@ def flux_can_reach_the_claims(scope: Scope) -> Iterator[Finding]:
             and wanted not in (Identity.of(o.data, namespaced=True) for o in sovereign.objects)
         ):
             message = (
-                f"nothing in Git makes the {wanted[1]} {wanted[3]} that the claims come from; "
-                f"write {{kind: {kind}, name: {name}}}, which the FluxInstance makes, or add it"
+                f"nothing in Git makes the {wanted.kind} {wanted.name} that the claims come "
+                f"from; write {{kind: {kind}, name: {name}}}, which the FluxInstance makes, or "
+                "add it"
             )
             yield provider.finding((*INPUTS, "source"), "flux", message, "warning")
 

@@ -37,6 +37,8 @@ class Scope(ClaimScope):
 
     fleet: Fleet
     sovereign: Sovereign
+    # The claims and composites of XRDs that are committed as plain YAML.
+    plain_claims: list[Document]
 
     @property
     def is_whole(self) -> bool:
