@@ -165,7 +165,9 @@ def test_each_provider_alias_gets_a_provider_config_of_its_own(site):
 def test_namesakes_show_that_a_state_without_aliases_spans_projects(site):
     site.adopt(shown(SERVER, hcloud("server.other", 8, name="web")))
     assert len(site.claims) == 2
-    assert "have one name, so they are in different projects" in site.last.warnings[0]
+    (warning,) = site.last.warnings
+    assert "both have the HetznerServer name web in the project of default-hcloud" in warning
+    assert warning.endswith("give one its own providerConfigRef")
 
 
 @pytest.mark.parametrize("form", [stored, shown])

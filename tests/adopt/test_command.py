@@ -8,7 +8,6 @@ import shutil
 import pytest
 
 from bp_crossplane.adopt import MAX_STATE_BYTES
-from bp_crossplane.adopt.proving import ALWAYS_RENDERED
 from support import REPO
 from support.cli import bp
 from support.estates import RandomEstate
@@ -41,7 +40,6 @@ def test_the_repository_and_the_manual_show_what_the_sample_gives(site):
     assert written == Site(REPO).claims_file.read_text()
     assert blocks("docs/adoption.md", "yaml")[0] in written
     assert f"{MAX_STATE_BYTES // 2**20} MiB" in MANUAL
-    assert f"first {ALWAYS_RENDERED} claims" in MANUAL
 
 
 def test_an_untidy_estate_validates_with_no_hand_edit(site):

@@ -5,12 +5,11 @@ import dataclasses
 
 import pytest
 
-from bp_crossplane.adopt import proving
 from bp_crossplane.manifests import Document
-from support.blueprint import own_blueprint
+from support.blueprint import PUBLIC_KEY, own_blueprint
 from support.estates import RandomEstate
 from support.hetzner import PARENTS
-from support.states import hcloud, sample, shown, stored
+from support.states import hcloud, shown, stored
 
 
 def with_script_changed(old, new):
@@ -149,36 +148,22 @@ def test_what_a_claim_cannot_say_keeps_the_resource_and_its_parts_with_opentofu(
     assert site.last.removal.blocks == ["hcloud_volume.fine"]
 
 
-def test_sharing_proofs_gives_the_verdicts_of_rendering_every_claim(site, monkeypatch):
-    def network(number, zone):
-        subnet = {"network_id": number, "ip_range": "10.0.2.0/24", "network_zone": zone}
-        yield hcloud(f"network.n{number}", number)
-        yield hcloud(f"network_subnet.a{number}", network_id=number)
-        yield hcloud(f"network_subnet.b{number}", **subnet)
+def test_one_wrong_ssh_key_among_many_alike_is_found(site):
+    """Only the script knows that a key's comment may differ, and that the key itself may not."""
 
-    zones = ["eu-central", "eu-central", "us-east", "us-east", "eu-central"]
-    items = [item for number, zone in enumerate(zones, 1) for item in network(number, zone)]
-    items += [hcloud("volume.plain", 11), hcloud("volume.same", 12)]
-    items += [hcloud("volume.template", 13, name="${x}"), hcloud("volume.too_small", 14, size=1)]
-    careless = with_script_changed("terraform_literal(fields)", "fields")
+    def keys(**changed):
+        return stored(
+            *(
+                hcloud(f"ssh_key.k{n}", n, public_key=changed.get(f"k{n}", f"{PUBLIC_KEY}{n}"))
+                for n in range(1, 211)
+            )
+        )
 
-    whole = site.plan(stored(*items), blueprint=careless)
-    monkeypatch.setattr(proving, "ALWAYS_RENDERED", 0)
-    short = site.plan(stored(*items), blueprint=careless)
-    assert (whole.shared, short.shared) == (0, 3)
-    assert list(short.entries.values()) == list(whole.entries.values())
-    assert [entry.verdict for entry in short.entries.values()].count("refused") == 4
+    site.adopt(keys())
+    other_key = PUBLIC_KEY.replace("LtEA", "LtEB")
+    site.adopt(keys(k209=f"{PUBLIC_KEY} renamed", k210=f"{other_key}210"))
 
-
-def test_rendering_does_not_grow_with_the_number_of_look_alikes(site):
-    state = sample()
-    (workers,) = (each for each in state["resources"] if each["name"] == "worker")
-    model = workers["instances"][0]
-    workers["instances"] = []
-    for index in range(1000):
-        network = [{"network_id": 11873402, "ip": f"10.0.{index // 250 + 2}.{index % 250 + 2}"}]
-        own = {"id": str(index + 1), "name": f"w{index}", "network": network}
-        workers["instances"].append({"index_key": index, "attributes": model["attributes"] | own})
-    plan = site.plan(state)
-    assert plan.new_claims == plan.rendered + plan.shared == 1005
-    assert plan.rendered < proving.ALWAYS_RENDERED + 5
+    assert site.last.rendered == 210
+    (warning,) = site.last.warnings
+    assert "HetznerSSHKey k210-210 is kept as it is" in warning
+    assert warning.endswith("would change publicKey of ssh-key, which replaces it")

@@ -1,4 +1,4 @@
-# Resources that existed before Crossplane, each named by its Hetzner ID.
+# Resources that existed before Crossplane, each named by its ID.
 # Edit these claims freely, or move them to other files: `bp adopt` keeps what it finds.
 ---
 # hcloud_network.main

@@ -4,26 +4,23 @@ import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from bp_crossplane.adopt import model
-from bp_crossplane.adopt.claims import DEFAULT_CONFIG, provider_configs, with_claims
-from bp_crossplane.adopt.estate import survey
-from bp_crossplane.adopt.holdings import (
+from bp_crossplane.adopt.claims import with_claims
+from bp_crossplane.adopt.decisions import AdoptionDecisions, Entry
+from bp_crossplane.adopt.existing import (
     CLAIMS_FILE,
-    Holdings,
+    ExistingClaims,
     changed_files,
     claimed_elsewhere,
-    holdings_of,
 )
-from bp_crossplane.adopt.ledger import Entry, Ledger
-from bp_crossplane.adopt.links import is_hcloud
-from bp_crossplane.adopt.parameters import UNKNOWN_IMAGE
-from bp_crossplane.adopt.proving import Prover
+from bp_crossplane.adopt.inventory import Inventory
+from bp_crossplane.adopt.provider_configs import ProviderConfigs
+from bp_crossplane.adopt.registry import AdoptableKind, Registry
 from bp_crossplane.adopt.removal import HEADER, Removal, removal_of, with_removal
-from bp_crossplane.adopt.state import Instance
+from bp_crossplane.adopt.state import Instance, printable
 from bp_crossplane.blueprint import Blueprint
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import Fleet, Sovereign, list_resource
-from bp_crossplane.manifests import MAX_FILE_BYTES, as_saved, read_text
+from bp_crossplane.manifests import MAX_FILE_BYTES, as_saved, read_text, text_at
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,9 +32,9 @@ class Adoption:
     removal: Removal
     warnings: list[str]
     new_claims: int
-    # How many claims were rendered, and how many share the proof of a look-alike.
     rendered: int
-    shared: int
+    # Always 0, for callers of version 0.1.0, in which claims could share a proof.
+    shared: int = 0
 
 
 def plan_adoption(
@@ -51,87 +48,87 @@ def plan_adoption(
     progress: Callable[[str], None] = lambda _text: None,
 ) -> Adoption:
     """Work out a sovereign's claims for a state. `configs` names ProviderConfigs by alias."""
-    sovereign = fleet.load(name)
-    _require_hetzner(fleet, blueprint, sovereign)
+    sovereign, registry = fleet.load(name), Registry(blueprint)
+    _require_claims_plane(fleet, sovereign)
+    disabled = _disabled_kinds(registry, sovereign, instances)
     if not instances:
         raise InputError(
             "the state is empty: it holds no resources; check the workspace and the backend that "
             "it came from, or if OpenTofu has forgotten them already, go on with --take-over"
         )
-    holdings = holdings_of(fleet, name)
-    estate = survey(instances, name, claimed_elsewhere(fleet, name, holdings))
-    prover = Prover(blueprint, holdings.claims, progress)
-    ledger = Ledger(holdings, prover, _provider_configs(instances, configs or {}))
-    ledger.settle(estate)
+    existing = ExistingClaims(fleet, registry, name)
+    elsewhere = claimed_elsewhere(fleet, registry, name, existing)
+    provider_configs = ProviderConfigs(registry, instances, configs or {})
+    decisions = AdoptionDecisions(registry, existing, provider_configs.of)
+    with registry.locating_faults():
+        inventory = Inventory(registry, instances, name, elsewhere, disabled)
+        decisions.decide(inventory, progress)
 
-    entries = {instance: ledger.entries[instance] for instance in instances}
+    entries = {instance: decisions.entries[instance] for instance in instances}
     handed_over = {instance for instance, entry in entries.items() if entry.is_handed_over}
     removal = removal_of(instances, handed_over)
-    files = _claim_files(fleet, sovereign, holdings, ledger)
+    files = _claim_files(fleet, sovereign, existing, decisions)
     if removed:
         files[removed] = _removed_file(removed, removal, files)
     unlisted = {
-        holding.path
-        for ref, holding in holdings.adopted.items()
-        if ref in estate.resources and not holding.is_listed
+        claim.path
+        for ref, claim in existing.adopted.items()
+        if ref in inventory.resources and not claim.is_listed
     } - {f"{sovereign.infrastructure_folder}/{CLAIMS_FILE}"}
     warnings = [
-        *ledger.warnings,
+        *decisions.warnings,
         *(
             f"{fleet.sources.display(path)}:1: warning: no kustomization lists this file, so its "
             "claims are not applied; list it before OpenTofu forgets their resources"
             for path in sorted(unlisted)
         ),
-        *(f"warning: {text}" for text in _cautions(ledger, instances, removal)),
+        *(f"warning: {text}" for text in _cautions(decisions, instances, removal)),
     ]
-    return Adoption(
-        entries, files, removal, warnings, len(ledger.added), prover.rendered, prover.shared
-    )
+    return Adoption(entries, files, removal, warnings, len(decisions.added), decisions.rendered)
 
 
-def _require_hetzner(fleet: Fleet, blueprint: Blueprint, sovereign: Sovereign) -> None:
+def _require_claims_plane(fleet: Fleet, sovereign: Sovereign) -> None:
     if sovereign.plane == "native":
         selector = fleet.sources.display(f"{sovereign.plane_folder}/kustomization.yaml")
         raise InputError(
             f"{sovereign.name} runs the native plane, which applies no claims; select crossplane "
             f"in {selector} and in bootstrap.toml, then adopt, and commit both together"
         )
-    family = blueprint.values(sovereign.values).get("hetzner")
-    if isinstance(family, dict) and not family.get("enabled"):
-        raise InputError(
-            f"{sovereign.name} has the hetzner family off, so it can have no Hetzner claims; "
-            "name a sovereign on Hetzner, or switch the family on in its inputs.yaml"
-        )
 
 
-def _provider_configs(instances: list[Instance], chosen: Mapping[str, str]) -> dict[str, str]:
-    aliases = {each.alias for each in instances if is_hcloud(each) and not each.is_data}
-    known = sorted(alias or "default" for alias in aliases)
-    if unknown := sorted(chosen.keys() - known):
+def _disabled_kinds(
+    registry: Registry, sovereign: Sovereign, instances: list[Instance]
+) -> set[AdoptableKind]:
+    """Return the state's kinds that the sovereign has off. If that is all, it is the wrong one."""
+    values = registry.blueprint.values(sovereign.values)
+    kinds = {registry.types[each.type][0] for each in instances if registry.adopts(each)}
+    disabled = {kind for kind in kinds if not kind.api.is_enabled(values)}
+    if kinds and kinds == disabled:
+        families = " and the ".join(sorted({kind.family.name for kind in kinds}))
         raise InputError(
-            f"the state has no hcloud provider with the alias {unknown[0]!r}; "
-            f"it has: {', '.join(known) or 'none'}"
+            f"{sovereign.name} has the {families} family off, so it can have no claims for this "
+            "state; name another sovereign, or switch the family on in its inputs.yaml"
         )
-    return provider_configs(aliases, chosen)
+    return disabled
 
 
 def _claim_files(
-    fleet: Fleet, sovereign: Sovereign, holdings: Holdings, ledger: Ledger
+    fleet: Fleet, sovereign: Sovereign, existing: ExistingClaims, decisions: AdoptionDecisions
 ) -> dict[Path, str]:
     workspace = fleet.workspace
     relative = f"{sovereign.infrastructure_folder}/{CLAIMS_FILE}"
     path, file = workspace.inside(relative), fleet.sources.display(relative)
-    texts = changed_files(fleet, ledger.extensions)
-    if ledger.added:
+    texts = changed_files(fleet, decisions.extensions)
+    if decisions.added:
         before = texts.get(path) or (read_text(path, file) if path.exists() else "")
-        texts[path] = with_claims(before, ledger.added)
+        texts[path] = with_claims(before, decisions.added)
     files = {each: as_saved(each, text) for each, text in texts.items()}
     if len(files.get(path, "").encode()) > MAX_FILE_BYTES:
         raise InputError(
             f"{file} would pass the limit of {MAX_FILE_BYTES // 2**20} MiB for a file; move its "
             "claims to another file, or adopt a smaller part of the state first"
         )
-    has_claims = ledger.added or any(each.path == relative for each in holdings.adopted.values())
+    has_claims = decisions.added or any(each.path == relative for each in existing.adopted.values())
     if has_claims and relative not in sovereign.files:
         for kustomization, text in list_resource(workspace, path.parent, CLAIMS_FILE).items():
             files[workspace.inside(kustomization)] = text
@@ -150,23 +147,24 @@ def _removed_file(path: Path, removal: Removal, others: Mapping[Path, str]) -> s
     return as_saved(path, with_removal(text, removal, str(path)))
 
 
-def _cautions(ledger: Ledger, instances: list[Instance], removal: Removal) -> Iterator[str]:
+def _cautions(
+    decisions: AdoptionDecisions, instances: list[Instance], removal: Removal
+) -> Iterator[str]:
     """What a user has to know before the next step, though nothing is wrong."""
-    aliases = {resource.instances[0].alias for resource, _ in ledger.added}
-    for alias in sorted(aliases):
-        if (config := ledger.provider_configs[alias]) != DEFAULT_CONFIG:
-            yield (
-                f"claims of the provider alias {alias or 'default'} use the ProviderConfig "
-                f"{config}, which has to exist with that project's token; --provider-config "
-                "chooses another, but only until the claims are written"
-            )
-    for resource, claim in ledger.added:
-        if resource.kind == model.SERVER and claim["spec"]["parameters"]["image"] == UNKNOWN_IMAGE:
-            yield (
-                f"the image of {resource.instances[0]} is gone, so its claim says "
-                f"{UNKNOWN_IMAGE}, which is never sent to Hetzner"
-            )
-    yield from _namesakes(ledger)
+    configs = {
+        (resource.instances[0].alias or "default", config)
+        for resource, claim in decisions.added
+        if (config := text_at(claim, "spec", "providerConfigRef", "name"))
+    }
+    for alias, config in sorted(configs):
+        yield (
+            f"claims of the provider alias {alias} use the ProviderConfig {config}, which has to "
+            "exist with that project's token; --provider-config chooses another, but only until "
+            "the claims are written"
+        )
+    for resource, _ in decisions.added:
+        yield from resource.warnings
+    yield from _clashes(decisions)
     forgotten = set(removal.instances)
     for instance in instances:
         if instance.deposed and instance.address in forgotten:
@@ -176,15 +174,14 @@ def _cautions(ledger: Ledger, instances: list[Instance], removal: Removal) -> It
             )
 
 
-def _namesakes(ledger: Ledger) -> Iterator[str]:
-    """A name is unique in its project, so two of one name show that a state spans projects."""
-    firsts: dict[tuple[str, str, str], Instance] = {}
-    for resource, claim in ledger.added:
-        instance = resource.instances[0]
-        config = ledger.provider_configs[instance.alias]
-        key = (resource.kind, config, claim["spec"]["parameters"]["name"])
-        if (first := firsts.setdefault(key, instance)) is not instance:
-            yield (
-                f"{first} and {instance} have one name, so they are in different projects; "
-                "give one claim its own providerConfigRef before you commit"
-            )
+def _clashes(decisions: AdoptionDecisions) -> Iterator[str]:
+    """Two resources that hold one unique key show that a state spans projects."""
+    firsts: dict[str, Instance] = {}
+    for resource, claim in decisions.added:
+        instance, kind = resource.instances[0], resource.kind
+        spec = {"providerConfigRef": {"name": kind.default_config}} | claim["spec"]
+        for key in kind.family.unique_keys:
+            held = key.describe(claim["kind"], claim | {"spec": spec})
+            if held and (first := firsts.setdefault(held, instance)) is not instance:
+                fix = key.fix_if_adopted or key.fix
+                yield f"{first} and {instance} both have {printable(held)}; {fix}"

@@ -35,6 +35,7 @@ class Attributes:
         return None if value in (None, "") else _number(name, value)
 
     def id(self, name: str) -> str | None:
+        """Read a numeric ID, as text."""
         number = self.number(name)
         return str(number) if number else None
 
@@ -47,15 +48,15 @@ class Attributes:
         return value in (True, "true")
 
     def texts(self, name: str) -> list[str]:
-        return list(dict.fromkeys(_text(name, item) for item in self._list(name)))
+        return list(dict.fromkeys(_text(name, item) for item in self.items(name)))
 
     def ids(self, name: str) -> list[str]:
         return [
-            str(number) for number in sorted({_number(name, i) for i in self._list(name)} - {0})
+            str(number) for number in sorted({_number(name, i) for i in self.items(name)} - {0})
         ]
 
     def ranges(self, name: str) -> list[str]:
-        """Read address ranges as Hetzner spells them: `192.0.2.7` is `192.0.2.7/32`."""
+        """Read address ranges in their one spelling: `192.0.2.7` is `192.0.2.7/32`."""
         try:
             ranges = [str(ipaddress.ip_network(text, strict=False)) for text in self.texts(name)]
         except ValueError:
@@ -69,12 +70,12 @@ class Attributes:
         except ValueError:
             raise _misshapen(name, "an IP address") from None
 
-    def labels(self) -> dict[str, str]:
-        labels = self.values.get("labels") or {}
+    def labels(self, name: str = "labels") -> dict[str, str]:
+        labels = self.values.get(name) or {}
         if not isinstance(labels, dict):
-            raise _misshapen("labels", "a map")
+            raise _misshapen(name, "a map")
         return {
-            _text("labels", key): _text("labels", labels[key])
+            _text(name, key): _text(name, labels[key])
             for key in sorted(labels)
             if labels[key] is not None
         }
@@ -82,24 +83,13 @@ class Attributes:
     def blocks(self, name: str) -> list["Attributes"]:
         """Read a nested block, which is a list of objects, or in some versions one object."""
         value = self.values.get(name)
-        items = [value] if isinstance(value, dict) else self._list(name)
+        items = [value] if isinstance(value, dict) else self.items(name)
         if not all(isinstance(item, dict) for item in items):
             raise _misshapen(name, "a list of blocks")
         return [Attributes(item) for item in items]
 
     def block(self, name: str) -> "Attributes":
         return next(iter(self.blocks(name)), Attributes({}))
-
-    def location(self) -> str | None:
-        """Read the location, which older versions give only as the start of `datacenter`."""
-        if "location" in self.hidden:
-            return None
-        return self.text("location") or (self.text("datacenter") or "").partition("-")[0] or None
-
-    def network_id(self) -> str | None:
-        """Read an attachment's network, which may be named only as `<network>-<subnet>`."""
-        subnet = (self.text("subnet_id") or "").partition("-")[0]
-        return self.id("network_id") or Attributes({"subnet_id": subnet}).id("subnet_id")
 
     def need(self, name: str, value: Value | None) -> Value:
         """Return what was read for an attribute that a claim cannot do without."""
@@ -115,7 +105,10 @@ class Attributes:
     def need_text(self, name: str) -> str:
         return self.need(name, self.text(name))
 
-    def _list(self, name: str) -> list[Any]:
+    def need_id(self, name: str) -> str:
+        return self.need(name, self.id(name))
+
+    def items(self, name: str) -> list[Any]:
         value = self.values.get(name) or []
         if not isinstance(value, list):
             raise _misshapen(name, "a list")

@@ -1,25 +1,26 @@
-"""Whole claims: their names, their provider configuration, and the file that they go in."""
+"""Whole claims: their names and parameters, and the file that they go in."""
 
+import copy
+import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from bp_crossplane.adopt.links import link_of
-from bp_crossplane.adopt.model import Part, Resource, noun
-from bp_crossplane.adopt.parameters import parameters_of, with_parts
+from bp_crossplane.adopt.adopters import Adopter
+from bp_crossplane.adopt.attributes import AttributeFault, without_unset
+from bp_crossplane.adopt.inventory import Part, Resource
 from bp_crossplane.blueprint import EXTERNAL_NAME, GROUP
 from bp_crossplane.fleet import CLAIMS_NAMESPACE
-from bp_crossplane.fleet.objects import text_at
-from bp_crossplane.manifests import Json, dump
+from bp_crossplane.manifests import Json, Level, dump, text_at
 
 # The parts that were adopted, so that one which a user takes out of the claim stays out.
 ADOPTED_PARTS = f"{GROUP}/adopted-parts"
-DEFAULT_CONFIG = "default-hcloud"
 
 _LONGEST_NAME = 63
+_FITS_IN_A_NAME = re.compile(r"[a-z0-9][-a-z0-9]{0,22}(?<!-)")
 _SEPARATOR = "; "
 _HEADER = """\
-# Resources that existed before Crossplane, each named by its Hetzner ID.
+# Resources that existed before Crossplane, each named by its ID.
 # Edit these claims freely, or move them to other files: `bp adopt` keeps what it finds.
 """
 
@@ -27,15 +28,15 @@ _HEADER = """\
 def claim_for(resource: Resource, name: str, provider_config: str) -> Json:
     """Return the claim that observes a resource."""
     annotations = {EXTERNAL_NAME: resource.id}
-    parameters = parameters_of(resource)
+    parameters = _parameters(resource)
     if resource.parts:
         annotations[ADOPTED_PARTS] = _record(resource.parts.values())
-    spec: Json = {"management": "Observe"}
-    if provider_config != DEFAULT_CONFIG:
+    spec: Json = {"management": Level.OBSERVE.value}
+    if provider_config != resource.kind.default_config:
         spec["providerConfigRef"] = {"name": provider_config}
     return {
-        "apiVersion": f"{GROUP}/v1alpha1",
-        "kind": resource.kind,
+        "apiVersion": resource.kind.api_version,
+        "kind": resource.ref.kind,
         "metadata": {"name": name, "namespace": CLAIMS_NAMESPACE, "annotations": annotations},
         "spec": spec | {"parameters": parameters},
     }
@@ -47,37 +48,30 @@ def recorded_parts(claim: Json) -> list[str]:
     return record.split(_SEPARATOR) if record else []
 
 
-def extended(claim: Json, parts: list[Part]) -> Json:
+def extended(adopter: Adopter, claim: Json, parts: list[Part]) -> Json:
     """Return an admitted claim with further parts."""
     metadata, spec = claim["metadata"], claim["spec"]
     record = _SEPARATOR.join([*recorded_parts(claim), _record(parts)])
     return claim | {
         "metadata": metadata | {"annotations": metadata["annotations"] | {ADOPTED_PARTS: record}},
-        "spec": spec | {"parameters": with_parts(spec["parameters"], parts)},
+        "spec": spec | {"parameters": _with_parts(adopter, spec.get("parameters", {}), parts)},
     }
 
 
 def claim_name(resource: Resource, taken: set[str]) -> str:
     """Name a claim after the resource and its ID, so that no other resource has a say in it."""
-    stem = _slug(resource.shown.text("name") or "") or _slug(noun(resource.kind))
-    suffix, attempt = resource.id, 1
+    stem = _slug(resource.shown.text("name") or "") or _slug(resource.kind.adopter.noun)
+    fits = _FITS_IN_A_NAME.fullmatch(resource.id)
+    short_id = resource.id if fits else hashlib.sha256(resource.id.encode()).hexdigest()[:8]
+    suffix, attempt = short_id, 1
     while (name := _joined(stem, suffix)) in taken:
         attempt += 1
-        suffix = f"{resource.id}-{attempt}"
+        suffix = f"{short_id}-{attempt}"
     return name
 
 
-def provider_configs(aliases: set[str], chosen: Mapping[str, str]) -> dict[str, str]:
-    """Choose a ProviderConfig for each provider alias. An alias stands for a project's token."""
-    return {
-        alias: chosen.get(alias or "default")
-        or (
-            _joined(_slug(alias) or "other", "hcloud")
-            if alias and len(aliases) > 1
-            else DEFAULT_CONFIG
-        )
-        for alias in aliases
-    }
+def provider_config_name(provider: str, alias: str) -> str:
+    return _joined(_slug(alias) or "other", _slug(provider))
 
 
 def with_claims(text: str, claims: Iterable[tuple[Resource, Json]]) -> str:
@@ -90,8 +84,31 @@ def with_claims(text: str, claims: Iterable[tuple[Resource, Json]]) -> str:
     return head.removesuffix("\n") + "\n" + "".join(sections)
 
 
+def _parameters(resource: Resource) -> Json:
+    adopter = resource.kind.adopter
+    own, *doubles = (without_unset(adopter.parameters(each.shown)) for each in resource.instances)
+    if any(double != own for double in doubles):
+        raise AttributeFault(
+            "the state holds it under several addresses, with different values; "
+            "run `tofu apply -refresh-only`"
+        )
+    # Labels can be many, so they go last.
+    labels = {"labels": own.pop("labels", None)}
+    whole = _with_parts(adopter, own, resource.parts.values())
+    return without_unset(whole | resource.parameters | labels)
+
+
+def _with_parts(adopter: Adopter, parameters: Json, parts: Iterable[Part]) -> Json:
+    """Return the parameters with these parts too. Keys and list items are only ever added."""
+    # A list whose last item was deleted is null.
+    whole = {name: copy.deepcopy(value) for name, value in parameters.items() if value is not None}
+    for part in sorted(parts, key=lambda part: adopter.parts.index(part.adopter)):
+        part.adopter.add_to(whole, part.shown)
+    return parameters | whole
+
+
 def _record(parts: Iterable[Part]) -> str:
-    return _SEPARATOR.join(link_of(part.type, part.shown).key for part in parts)
+    return _SEPARATOR.join(part.adopter.link(part.shown).key for part in parts)
 
 
 def _slug(text: str) -> str:

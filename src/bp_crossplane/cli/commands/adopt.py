@@ -30,7 +30,7 @@ _HEADINGS: dict[str, tuple[str, Colour]] = {
         "state": "A state file, or what `tofu show -json` prints. With -, standard input.",
         "cluster": "The sovereign that gets the claims.",
         "removed": "Also write the blocks that make OpenTofu forget what was adopted.",
-        "provider_config": "ALIAS=NAME: the ProviderConfig for an alias of the hcloud provider, "
+        "provider_config": "ALIAS=NAME: the ProviderConfig for an alias of a provider, "
         "or for `default`. May be repeated.",
         "take_over": "Raise the adopted claims, once the state no longer holds their resources.",
         "level": "With --take-over: Manage (default), or Own, which also hands over deletion.",
@@ -56,7 +56,7 @@ def adopt(
     level: str | None = None,
     dry_run: bool = False,
 ) -> None:
-    """Turn an OpenTofu state into claims that adopt its Hetzner resources."""
+    """Turn an OpenTofu state into claims that adopt its resources."""
     from bp_crossplane.adopt import parse_state, plan_adoption, plan_take_over, read_state_bytes
     from bp_crossplane.blueprint import load_blueprint
     from bp_crossplane.fleet import Fleet
@@ -103,7 +103,7 @@ def adopt(
 def _by_alias(given: list[str]) -> dict[str, str]:
     pairs = [text.rpartition("=")[::2] for text in given]
     if not all(alias and name for alias, name in pairs):
-        raise InputError("--provider-config takes ALIAS=NAME, such as staging=default-hcloud")
+        raise InputError("--provider-config takes ALIAS=NAME, such as eu=project-eu")
     return dict(pairs)
 
 
@@ -148,10 +148,7 @@ def _adoption_lines(adoption: "Adoption", removed: str | None) -> Iterator[str]:
         f"{totals['left']:,} left, {totals['refused']:,} refused."
     )
     if adoption.rendered:
-        alike = (
-            f"; {adoption.shared:,} more share the proof of a look-alike" if adoption.shared else ""
-        )
-        yield f"Rendered {count(adoption.rendered, 'claim')} at Observe, Manage and Own{alike}."
+        yield f"Rendered {count(adoption.rendered, 'claim')} at Observe, Manage and Own."
 
 
 def _take_over_lines(step: "TakeOver", level: str) -> Iterator[str]:

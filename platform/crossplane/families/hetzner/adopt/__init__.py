@@ -1,0 +1,42 @@
+"""How the resources of the hcloud provider become Hetzner claims.
+
+A switch is stated only when it is away from its default. Left out, it follows the live resource,
+so a stale state cannot switch backups or protection off.
+
+The read-back imitates an import by provider-hetzner v0.2.0. Known differences: an object is
+reported at once, and the state's values stand in for Hetzner's.
+"""
+
+from collections.abc import Collection
+
+from bp_crossplane.adopt import Attributes, TerraformProvider
+from bp_crossplane.manifests import Json, Level
+
+from .common import SERVER_GROUP, hetzner_adopter
+from .firewalls import FIREWALL
+from .load_balancers import LOAD_BALANCER
+from .networks import NETWORK
+from .servers import SERVER
+from .volumes import VOLUME
+
+
+def ssh_key(values: Attributes) -> Json:
+    return {"publicKey": values.need_text("public_key").strip()}
+
+
+SSH_KEY = hetzner_adopter("hcloud_ssh_key", "HetznerSSHKey", f"SSHKey.{SERVER_GROUP}", ssh_key)
+
+
+def allowed_policies(kind: str, level: Level) -> Collection[str]:
+    """An Update makes again what has vanished, so a resource at rest must not allow one."""
+    # A target cannot be probed, and its deletion hangs without Create.
+    writes = ("Create", "Update") if kind == "LoadBalancerTarget" and level.may_update else ()
+    return ("Observe", *writes, *(("Delete",) if level.may_delete else ()))
+
+
+PROVIDER = TerraformProvider(
+    "hcloud",
+    [NETWORK, FIREWALL, SSH_KEY, SERVER, VOLUME, LOAD_BALANCER],
+    namespaces=("hetznercloud", "terraform-providers", "opentofu", "-"),
+    allowed_policies=allowed_policies,
+)

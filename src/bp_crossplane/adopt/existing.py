@@ -1,0 +1,111 @@
+"""The claims that a fleet already has, in whichever files people keep them."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from bp_crossplane.adopt.adopters import Ref
+from bp_crossplane.adopt.registry import AdoptableKind, Registry
+from bp_crossplane.blueprint import EXTERNAL_NAME
+from bp_crossplane.fleet import CLAIMS_NAMESPACE, Fleet, Sovereign
+from bp_crossplane.fleet.kustomize import read_unbuilt
+from bp_crossplane.fleet.sources import MANIFEST_SUFFIXES
+from bp_crossplane.manifests import (
+    Document,
+    FindingsError,
+    Json,
+    Level,
+    field,
+    name_of,
+    with_changes,
+)
+
+CLAIMS_FILE = "adoption-claims.yaml"
+
+
+@dataclasses.dataclass(frozen=True)
+class AdoptedClaim:
+    """A claim with an external name, as it is written. `path` leads to it from the workspace."""
+
+    path: str
+    document: Document
+    # Whether a kustomization leads to it.
+    is_listed: bool
+
+    @property
+    def name(self) -> str:
+        return name_of(self.document.data)
+
+    @property
+    def level(self) -> Level:
+        return Level.of(self.document.data) or Level.OBSERVE
+
+    def __str__(self) -> str:
+        return f"{self.document.data['kind']} {self.name}"
+
+
+class ExistingClaims:
+    """A sovereign's claims of the kinds that can be adopted."""
+
+    def __init__(self, fleet: Fleet, registry: Registry, name: str) -> None:
+        # One in a file that nothing lists still holds its ID.
+        self.adopted: dict[Ref, AdoptedClaim] = {}
+        # The others too, since the adopted ones may refer to them.
+        self.documents: list[Document] = []
+        for kind, path, document, is_listed in _read(fleet, registry, Sovereign(name)):
+            self.documents.append(document)
+            # An unquoted ID is a fault for `bp validate`, but it is that ID all the same.
+            if external_name := field(document.data, "metadata", "annotations", EXTERNAL_NAME):
+                ref = Ref(kind.adopter.claim_kind, str(external_name))
+                self.adopted.setdefault(ref, AdoptedClaim(path, document, is_listed))
+
+
+def claimed_elsewhere(
+    fleet: Fleet, registry: Registry, name: str, own: ExistingClaims
+) -> dict[Ref, str]:
+    """Say, for each ID that only another sovereign claims, which one does and where."""
+    return {
+        ref: f"{other} in {claim.document.file}"
+        for other in fleet.names
+        if other != name
+        for ref, claim in ExistingClaims(fleet, registry, other).adopted.items()
+        if ref not in own.adopted and registry.kinds[ref.kind].family.external_names != "sovereign"
+    }
+
+
+def in_namespace(claim: Json) -> Json:
+    """Return a claim with a namespace, which it may have left to its kustomization."""
+    return claim | {"metadata": {"namespace": CLAIMS_NAMESPACE} | claim["metadata"]}
+
+
+def changed_files(fleet: Fleet, changes: Iterable[tuple[AdoptedClaim, Json]]) -> dict[Path, str]:
+    """Return the text of each file once its claims have these new values."""
+    by_path: dict[str, list[tuple[Document, Json]]] = defaultdict(list)
+    for claim, value in changes:
+        by_path[claim.path].append((claim.document, value))
+    return {
+        fleet.workspace.inside(path): with_changes(fleet.sources.read(path).text, its_changes)
+        for path, its_changes in by_path.items()
+    }
+
+
+def _read(
+    fleet: Fleet, registry: Registry, sovereign: Sovereign
+) -> Iterator[tuple[AdoptableKind, str, Document, bool]]:
+    sources = fleet.sources
+    listed = read_unbuilt(sources, sovereign.infrastructure_folder).files
+    others = {path for path in sources.below(sovereign.folder) if path.endswith(MANIFEST_SUFFIXES)}
+    for path in [*sorted(listed), *sorted(others - listed)]:
+        text = sources.text(path)
+        # Most of a large fleet's files hold no such claim, and need not be parsed.
+        if (text and not any(kind in text for kind in registry.kinds)) or not sources.is_file(path):
+            continue
+        file = sources.read(path)
+        # Whatever it claims could be claimed twice.
+        may_claim = EXTERNAL_NAME in text if text else path in listed
+        if file.findings and (may_claim or path.endswith(CLAIMS_FILE)):
+            raise FindingsError(file.findings)
+        for document in file.documents:
+            if (kind := registry.kind_of(document.data)) and name_of(document.data):
+                yield kind, path, document, path in listed

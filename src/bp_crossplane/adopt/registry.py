@@ -1,0 +1,106 @@
+"""The adopters of a blueprint's families, each with its API."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+
+from bp_crossplane.adopt.adopters import Adopter, PartAdopter, TerraformProvider
+from bp_crossplane.adopt.state import Instance
+from bp_crossplane.blueprint import Api, Blueprint, Family
+from bp_crossplane.errors import InputError
+from bp_crossplane.manifests import Json, field, nearest, text_at
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class AdoptableKind:
+    """An adopter, and what the blueprint has for it."""
+
+    adopter: Adopter
+    provider: TerraformProvider
+    family: Family
+    api: Api
+
+    @property
+    def api_version(self) -> str:
+        versions = self.api.xrd.data["spec"]["versions"]
+        return f"{self.api.group}/{next(v['name'] for v in versions if v['referenceable'])}"
+
+    @property
+    def default_config(self) -> str:
+        """The ProviderConfig of a claim that names none."""
+        ref = field(self.api.schema, "properties", "spec", "properties", "providerConfigRef")
+        return text_at(ref, "default", "name") or text_at(ref, "properties", "name", "default")
+
+
+class Registry:
+    """Finds the adopter of a claim or of a Terraform type."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.blueprint = blueprint
+        # By claim kind, in the order in which claims are written.
+        self.kinds: dict[str, AdoptableKind] = {}
+        # By Terraform type: the kind whose claim it becomes, and its adopter if it is a part.
+        self.types: dict[str, tuple[AdoptableKind, PartAdopter | None]] = {}
+        self.tables = {
+            f"{kind}.{api_version.rpartition('/')[0]}": table
+            for (api_version, kind), table in blueprint.tables.items()
+        }
+        for family in blueprint.families.values():
+            if (module := family.module("adopt")) is None:
+                continue
+            provider = getattr(module, "PROVIDER", None)
+            if not isinstance(provider, TerraformProvider):
+                raise _fault(family, "must set PROVIDER to a TerraformProvider")
+            with self.locating_faults():
+                for adopter in provider.adopters:
+                    self._add(family, provider, adopter)
+
+    def adopts(self, instance: Instance) -> bool:
+        found = self.types.get(instance.type)
+        return bool(found and found[0].provider.manages(instance))
+
+    def provider_of(self, instance: Instance) -> TerraformProvider | None:
+        providers = (kind.provider for kind in self.kinds.values())
+        return next((each for each in providers if each.manages(instance)), None)
+
+    def kind_of(self, obj: Json) -> AdoptableKind | None:
+        """Return the kind of a claim, or of a bare composite, which holds an ID as well."""
+        api = self.blueprint.api_of(obj)
+        kind = self.kinds.get(api.claim_kind or "") if api else None
+        return kind if kind and kind.api is api else None
+
+    @contextlib.contextmanager
+    def locating_faults(self) -> Iterator[None]:
+        """Report an exception in a family's code at its line, and not as a bug of ours."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            faults = (family.modules.fault(error) for family in self.blueprint.families.values())
+            raise next(filter(None, faults), error) from None
+
+    def _add(self, family: Family, provider: TerraformProvider, adopter: Adopter) -> None:
+        if not isinstance(adopter, Adopter):
+            raise _fault(family, "must list only Adopter records in its TerraformProvider")
+        name = adopter.claim_kind
+        own = {a.claim_kind: a for a in self.blueprint.apis if a.family == family.key}
+        if name not in own:
+            kinds = ", ".join(filter(None, own)) or "none"
+            raise _fault(family, f"names the claim kind {name}, but the family's are: {kinds}")
+        if name in self.kinds:
+            raise _fault(family, f"is the second to adopt {name}; keep one adopter")
+        kind = self.kinds[name] = AdoptableKind(adopter, provider, family, own[name])
+        for part in (None, *adopter.parts):
+            record = part or adopter
+            if record.terraform_type in self.types:
+                raise _fault(family, f"is the second to adopt {record.terraform_type}; keep one")
+            self.types[record.terraform_type] = (kind, part)
+            if record.managed_kind and record.managed_kind not in self.tables:
+                guess = nearest(record.managed_kind, self.tables)
+                fix = f"did you mean {guess}?" if guess else "write it as Kind.group, and add one"
+                raise _fault(family, f"names {record.managed_kind}, which has no kind table; {fix}")
+
+
+def _fault(family: Family, problem: str) -> InputError:
+    return InputError(f"the adopt module of the family {family.name} {problem}")

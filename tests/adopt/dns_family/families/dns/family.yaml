@@ -1,0 +1,4 @@
+values:
+  enabled: true
+externalNames: fleet
+nameField: spec.parameters.domain
