@@ -12,7 +12,7 @@ from bp_crossplane.errors import InputError
 from bp_crossplane.workspace import Workspace
 from support import REPO
 from support.manual import blocks
-from support.states import SOUTH, Item, hcloud, stored
+from support.states import HCLOUD, SOUTH, Item, hcloud, stored
 
 (ADOPTERS,) = blocks("docs/adoption.md", "python")
 ZONE_ID = "zones/Z0 ß/example.org"
@@ -69,6 +69,20 @@ def test_a_new_part_joins_its_claim_and_another_sovereign_gets_neither(site, sou
     assert adopt(site, ZONE, RECORD, mail)["dns_record.mail"].startswith("adopted: part of")
     assert site.parameters(ZONE_ID)["records"].keys() == {"www", "mail"}
     assert "already claimed by" in adopt(site, ZONE, cluster=SOUTH)["dns_zone.main"]
+
+
+def test_one_file_adds_a_kind_to_an_installed_family(site, sources):
+    shutil.rmtree(sources / "families/dns")
+    edit(sources / "compositions/xrd-dns-zone.yaml", 'family = "dns"', 'family = "hetzner"')
+    added = sources / "families/hetzner/adopt/zones.py"
+    added.parent.mkdir(parents=True)
+    added.write_text(f"{ADOPTERS}ADOPTERS = [ZONE]\n")
+    edit(sources / "functions/dns-zone.py", '"Create", "Update"', "")
+    edit(sources / "functions/dns-zone.py", '["*"]', '["Observe", "Delete"]')
+
+    adopt(site, ZONE.but(provider=HCLOUD), hcloud("server.web", 7))
+
+    assert [claim["kind"] for claim in site.claims] == ["HetznerServer", "DnsZone"]
 
 
 MISTAKES = {

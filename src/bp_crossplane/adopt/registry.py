@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 from collections.abc import Iterator
 
 from bp_crossplane.adopt.adopters import Adopter, PartAdopter, TerraformProvider
@@ -52,7 +53,7 @@ class Registry:
             if not isinstance(provider, TerraformProvider):
                 raise _fault(family, "must set PROVIDER to a TerraformProvider")
             with self.locating_faults():
-                for adopter in provider.adopters:
+                for adopter in (*provider.adopters, *_added_adopters(family)):
                     self._add(family, provider, adopter)
 
     def adopts(self, instance: Instance) -> bool:
@@ -82,7 +83,7 @@ class Registry:
 
     def _add(self, family: Family, provider: TerraformProvider, adopter: Adopter) -> None:
         if not isinstance(adopter, Adopter):
-            raise _fault(family, "must list only Adopter records in its TerraformProvider")
+            raise _fault(family, "must list only Adopter records")
         name = adopter.claim_kind
         own = {a.claim_kind: a for a in self.blueprint.apis if a.family == family.key}
         if name not in own:
@@ -100,6 +101,13 @@ class Registry:
                 guess = nearest(record.managed_kind, self.tables)
                 fix = f"did you mean {guess}?" if guess else "write it as Kind.group, and add one"
                 raise _fault(family, f"names {record.managed_kind}, which has no kind table; {fix}")
+
+
+def _added_adopters(family: Family) -> Iterator[Adopter]:
+    """A fleet adds a kind to an installed family with one new file, and copies none."""
+    for file in family.files:
+        if named := re.fullmatch(r"adopt/(?!_)([\w-]+)\.py", file):
+            yield from getattr(family.module(f"adopt.{named[1]}"), "ADOPTERS", ())
 
 
 def _fault(family: Family, problem: str) -> InputError:
