@@ -75,17 +75,17 @@ class Checker:
         documents, values = sovereign.infrastructure, self._blueprint.values(sovereign.values)
         admitted = admit_objects(self._blueprint, documents, Report())
         scope = ClaimScope(self._blueprint, documents, admitted, {}, values)
-        return [each for each in apply_family_rules(scope)[1] if each.fleet_mark]
+        return [each for each in apply_family_rules(scope)[1] if each.fleet_search_text]
 
     def _check(self, sovereign: Sovereign, batch: Batch) -> None:
         blueprint, report = self._blueprint, Report(list(sovereign.findings))
         report.checked["sovereign"] += 1
         documents = sovereign.objects + sovereign.infrastructure
-        users_own = self._sort_out(sovereign, documents, report)
+        users_own = self._without_scaffolded(sovereign, documents, report)
         plain_claims, others = admit_plain_claims(blueprint, users_own, report)
         admitted = admit_objects(blueprint, others, report)
-        values = self._sound_values(sovereign, batch)
-        served = _served(admitted, values)
+        values = self._valid_values(sovereign, batch)
+        served = _of_enabled_apis(admitted, values)
         composed = check_claims(
             blueprint,
             served,
@@ -103,14 +103,17 @@ class Checker:
         for rule in SOVEREIGN_RULES:
             report.findings += rule(scope)
         findings, unique = apply_family_rules(scope)
-        report.findings += [*findings, *clashes(each for each in unique if not each.fleet_mark)]
+        report.findings += [
+            *findings,
+            *clashes(each for each in unique if not each.fleet_search_text),
+        ]
         if not any(each.rule == "inputs" for each in report.findings):
             report.checked["bundle object"] += len(scope.rendered)
             report.emitted += map(_as_emitted, scope.rendered)
 
         report.emitted = list(filter(self._deduplicator.keeps, report.emitted))
         batch.report.absorb(report)
-        batch.unique += [each for each in unique if each.fleet_mark]
+        batch.unique += [each for each in unique if each.fleet_search_text]
         batch.unchecked += [
             dataclasses.replace(each, data={key: each.data[key] for key in ("apiVersion", "kind")})
             for each in admitted.unchecked
@@ -118,7 +121,7 @@ class Checker:
         own = f"{sovereign.folder}/"
         batch.shared_files.update(path for path in sovereign.files if not path.startswith(own))
 
-    def _sort_out(
+    def _without_scaffolded(
         self, sovereign: Sovereign, documents: list[Document], report: Report
     ) -> list[Document]:
         """Treat the objects that bp writes as emitted ones, and return the others for admission."""
@@ -139,7 +142,7 @@ class Checker:
                 others.append(document)
         return others
 
-    def _sound_values(self, sovereign: Sovereign, batch: Batch) -> Json | None:
+    def _valid_values(self, sovereign: Sovereign, batch: Batch) -> Json | None:
         """Return the merged values if the chart's schema allows them, and note them for Helm."""
         provider, given = sovereign.input_provider, sovereign.values
         if provider is None or not sovereign.steps:
@@ -164,7 +167,7 @@ def _masked(value: Any, literals: set[str]) -> Any:
     return "..." if isinstance(value, str) and value not in literals else value
 
 
-def _served(admitted: Admitted, values: Json | None) -> Admitted:
+def _of_enabled_apis(admitted: Admitted, values: Json | None) -> Admitted:
     """Leave out the claims whose family is off, since their settings may be missing."""
     claims = admitted.claims
     off = {key for key, claim in claims.items() if values and not claim.api.is_enabled(values)}

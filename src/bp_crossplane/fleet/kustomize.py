@@ -233,7 +233,7 @@ def _run_kustomize(sources: Sources, folder: str, result: Build) -> None:
         run = tools.run("kustomize", "build", *flags, scratch, check=False)
     if run.returncode:
         result.findings += list(_duplicates(result.objects)) if "already reg" in run.stderr else []
-        message = f"kustomize cannot build this folder: {_complaint(run.stderr, root)}"
+        message = f"kustomize cannot build this folder: {_innermost_error(run.stderr, root)}"
         result.findings = result.findings or [kustomization.finding((), "kustomize", message)]
         return
     try:
@@ -270,7 +270,7 @@ def _traced(data: dict[str, Any], candidates: list[Document]) -> Document:
     return Document(best.file, data, best.source, (*best.root, *place))
 
 
-def _complaint(stderr: str, root: Path) -> str:
+def _innermost_error(stderr: str, root: Path) -> str:
     """Kustomize's innermost error, without the chain of folders that led to it."""
     text = " ".join(stderr.partition("Error: ")[2].split()) or stderr.strip()
     text = re.split(r"(?:recursed accumulation of|make target for) path '[^']*': ", text)[-1]
@@ -278,6 +278,3 @@ def _complaint(stderr: str, root: Path) -> str:
     text = re.sub(r"line \[.*invalid utf8.*", "a line is not UTF-8; save the file as UTF-8", text)
     text = re.sub(r"(literal sources |patch: |from \[)[\[\"].*", r"\1...", text)
     return text.replace(f"{root}/", "")[:400]
-
-
-survey = read_unbuilt

@@ -97,7 +97,7 @@ def check_fleet(
         report.findings += _clashes_with_others(fleet, checker, names, total.unique)
     else:
         report.findings += clashes(total.unique)
-        report.findings += _loose_ends(fleet, total.shared_files)
+        report.findings += _orphans(fleet, total.shared_files)
 
 
 def _template_charts(
@@ -131,7 +131,7 @@ def _clashes_with_others(
     fleet: Fleet, checker: Checker, names: list[str], own: list[UniqueValue]
 ) -> set[Finding]:
     """Hold some sovereigns against the rest, loading only those whose files show a likely clash."""
-    marks = sorted({re.escape(each.fleet_mark) for each in own})
+    marks = sorted({re.escape(each.fleet_search_text) for each in own})
     others: list[UniqueValue] = []
     if marks:
         suspect = re.compile("|".join(marks))
@@ -142,7 +142,7 @@ def _clashes_with_others(
     return set(clashes(others + own)) - set(clashes(others))
 
 
-def _loose_ends(fleet: Fleet, shared_files: set[str]) -> Iterator[Finding]:
+def _orphans(fleet: Fleet, shared_files: set[str]) -> Iterator[Finding]:
     """Report what belongs to no sovereign: entries of bootstrap.toml, and files in clusters/."""
     bootstrap, sources = fleet.bootstrap, fleet.sources
     if bootstrap is None:

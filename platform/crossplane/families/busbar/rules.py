@@ -21,5 +21,5 @@ def unique_values(scope: ClaimScope) -> Iterator[UniqueValue]:
             "duplicate-config",
             f"the configuration of the gateway{f' at {url}' if is_shared else ''}",
             "each would overwrite the other, so merge them into one",
-            fleet_mark="BusbarConfig" if is_shared else "",
+            fleet_search_text="BusbarConfig" if is_shared else "",
         )

@@ -67,7 +67,8 @@ def publish(
             client, signer, location, built, read_pins(workspace)
         )
         if release.is_new:
-            _hold_against(previous_chart(client, location, version), workspace, built.blueprint)
+            previous = previous_chart(client, location, version)
+            _check_compatibility(previous, workspace, built.blueprint)
         if dry_run or signer is None:
             _print_steps(release, saw_signatures=signer is not None)
             return
@@ -78,7 +79,7 @@ def publish(
         result(f"oci://{part.reference}")
 
 
-def _hold_against(
+def _check_compatibility(
     previous: dict[str, str] | None, workspace: Workspace, blueprint: "Blueprint"
 ) -> None:
     """Stop a version that does not fit what has changed since the previous chart."""

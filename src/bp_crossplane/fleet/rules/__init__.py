@@ -12,7 +12,7 @@ __all__ = ["CLAIM_RULES", "SOVEREIGN_RULES", "ClaimScope", "UniqueValue"]
 # These need only claims, so `validate --file` runs them too.
 CLAIM_RULES: tuple[ClaimRule, ...] = (
     claims.external_names_are_spelt_right,
-    ownership.nothing_composed_is_fluxs,
+    ownership.claims_compose_no_delivery_api,
 )
 
 SOVEREIGN_RULES: tuple[SovereignRule, ...] = (
@@ -27,7 +27,7 @@ SOVEREIGN_RULES: tuple[SovereignRule, ...] = (
     claims.namespaces_exist,
     claims.kinds_have_health_checks,
     claims.no_kind_is_checked_twice,
-    delivery.inputs_are_sound,
+    delivery.inputs_are_valid,
     delivery.paths_are_its_own,
     delivery.flux_can_reach_the_claims,
     flux.controllers_are_there,

@@ -32,7 +32,7 @@ _SAFEGUARDS: dict[str, dict[tuple[str, ...], str]] = {
 }
 
 
-def inputs_are_sound(scope: Scope) -> Iterator[Finding]:
+def inputs_are_valid(scope: Scope) -> Iterator[Finding]:
     sovereign = scope.sovereign
     provider = sovereign.input_provider
     if provider is None or sovereign.bundle is None:

@@ -23,7 +23,7 @@ def files_are_listed_and_keep_no_secret(scope: Scope) -> Iterator[Finding]:
             dormant = read_unbuilt(sources, f"{sovereign.plane_folder}/{plane}")
             listed |= dormant.files
             yield from clear_secrets(dormant.objects)
-    if scope.is_whole:
+    if scope.is_fully_loaded:
         yield from unlisted(sources, sources.below(sovereign.folder), listed)
 
 

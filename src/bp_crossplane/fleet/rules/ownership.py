@@ -76,7 +76,7 @@ def providers_are_fixed(scope: Scope) -> Iterator[Finding]:
             yield provider.finding((*INPUTS, *path), "provider", message)
 
 
-def nothing_composed_is_fluxs(scope: ClaimScope) -> Iterator[Finding]:
+def claims_compose_no_delivery_api(scope: ClaimScope) -> Iterator[Finding]:
     for identity, rendered in scope.composed.items():
         for resource in rendered.resources.values():
             if _DELIVERY_API.fullmatch(text_at(resource, "apiVersion")):

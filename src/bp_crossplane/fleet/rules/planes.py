@@ -64,7 +64,7 @@ def native_plane_has_no_crossplane(scope: Scope) -> Iterator[Finding]:
         if scope.blueprint.api_of(data):
             message = f"nothing would serve {Identity.of(data)} on the native plane; {fix}"
             yield document.finding(("kind",), "native-claim", message)
-        elif is_bundle(data) or any(map(_CROSSPLANE.search, _signs(data))):
+        elif is_bundle(data) or any(map(_CROSSPLANE.search, _groups_and_sources(data))):
             what = f"{Identity.of(data)} brings Crossplane"
             message = f"{what} to {scope.sovereign.name}, which is on the native plane; {fix}"
             yield document.finding(("kind",), "exclusivity", message)
@@ -75,7 +75,7 @@ def one_operator_per_cloud(scope: Scope) -> Iterator[Finding]:
     found = [
         (document, operator)
         for document in documents
-        for operator in set(map(_operator_with, _signs(document.data)))
+        for operator in set(map(_operator_with, _groups_and_sources(document.data)))
         if operator and not (operator.cloud == "azure" and _is_cluster_apis(document.data))
     ]
     if not found or scope.sovereign.plane != "crossplane":
@@ -87,7 +87,7 @@ def one_operator_per_cloud(scope: Scope) -> Iterator[Finding]:
     clouds = {
         spellings[match[1]]
         for document in documents
-        for sign in _signs(document.data)
+        for sign in _groups_and_sources(document.data)
         if _CROSSPLANE.search(group_of(document.data)) or _CROSSPLANE.search(sign)
         if (match := re.search(pattern, sign))
     }
@@ -113,7 +113,7 @@ def one_operator_per_cloud(scope: Scope) -> Iterator[Finding]:
             yield document.finding(("kind",), "exclusivity", message, "warning")
 
 
-def _signs(obj: Json) -> list[str]:
+def _groups_and_sources(obj: Json) -> list[str]:
     """What shows whose an object is: its group, and the group, chart or package that it brings."""
     paths = {
         "CustomResourceDefinition": ("spec", "group"),

@@ -41,7 +41,7 @@ class Scope(ClaimScope):
     plain_claims: list[Document]
 
     @property
-    def is_whole(self) -> bool:
+    def is_fully_loaded(self) -> bool:
         """Whether all could be loaded, so that what is not here does not exist."""
         return not self.sovereign.findings
 

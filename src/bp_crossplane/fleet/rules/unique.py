@@ -23,7 +23,7 @@ class UniqueValue:
     place: Document
     path: FieldPath
     # Set if it must be unique in the whole fleet: text that any file which holds it must contain.
-    fleet_mark: str = ""
+    fleet_search_text: str = ""
     # If both sides of a clash have this advice, the clash is only a warning.
     lenient_fix: str | None = None
 
@@ -36,11 +36,11 @@ class UniqueValue:
         what: str,
         fix: str,
         *,
-        fleet_mark: str = "",
+        fleet_search_text: str = "",
         lenient_fix: str | None = None,
     ) -> Self:
         place = dataclasses.replace(claim.document, data={})
-        return cls(rule, what, fix, str(claim), place, path, fleet_mark, lenient_fix)
+        return cls(rule, what, fix, str(claim), place, path, fleet_search_text, lenient_fix)
 
 
 def declared_values(scope: ClaimScope) -> Iterator[UniqueValue]:
@@ -53,12 +53,14 @@ def declared_values(scope: ClaimScope) -> Iterator[UniqueValue]:
         if name and (claim.api.claim_kind or family.external_names):
             what, fix = f"{kind} ID {name}", "a resource can have only one claim, so remove one"
             mark = name if family.external_names == "fleet" else ""
-            yield UniqueValue.of(claim, _EXTERNAL_NAME, "duplicate-id", what, fix, fleet_mark=mark)
+            yield UniqueValue.of(
+                claim, _EXTERNAL_NAME, "duplicate-id", what, fix, fleet_search_text=mark
+            )
         for key in family.unique_keys:
             if described := key.describe(kind, obj):
                 yield UniqueValue.of(
                     *(claim, key.field, key.rule, described, key.fix),
-                    fleet_mark=str(key.value(obj)) if key.scope == "fleet" else "",
+                    fleet_search_text=str(key.value(obj)) if key.scope == "fleet" else "",
                     lenient_fix=key.fix_if_adopted if name else None,
                 )
 
