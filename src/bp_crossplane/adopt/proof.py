@@ -149,7 +149,8 @@ def _field_changes(key: str, table: Table, sent: Json, found: Json) -> Iterator[
             yield f"would lose {name} of {key}"
     for name, value in sent.items():
         known, path = table.for_provider.get(name), f"spec.forProvider.{name}"
-        if known and known.local:
+        # Nothing shows what such a field was, and writing it again costs nothing.
+        if known and known.write_only and not known.change:
             continue
         asked = _meaning(table, path, value, is_template=table.terraform)
         if asked != _meaning(table, path, found.get(name)):

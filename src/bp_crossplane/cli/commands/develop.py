@@ -48,7 +48,7 @@ def test(
 
 @command(help={"fix": "Let ruff mend and format what it can first."}, clone_only=True)
 def lint(ctx: Context, fix: bool = False) -> None:
-    """Check style, types, the order of imports and the workflows."""
+    """Check style, types, the layers and the workflows."""
     from bp_crossplane.tools import require, run_attached
 
     root = installed_source(".")
@@ -69,6 +69,7 @@ def lint(ctx: Context, fix: bool = False) -> None:
         # One at a time, since each may have a `rules` and an `adopt`.
         **{f"mypy of {family.name}": [*mypy, family.relative_to(root)] for family in families},
         "import order": [sys.executable, "-P", "-c", _IMPORT_LINTER, "--no-logo"],
+        "family names": [sys.executable, "-P", "scripts/family_names.py"],
         # Its optional helpers would make the verdict depend on what else is installed.
         "actionlint": [require("actionlint"), "-shellcheck=", "-pyflakes=", *workflows],
         "zizmor": [require("zizmor"), "--offline", "--quiet", "--no-progress", *workflows],
