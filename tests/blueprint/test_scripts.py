@@ -20,14 +20,14 @@ from support.blueprint import own_blueprint
 RUNS = "from shared.core import run\n{}\ndef compose(req, rsp):\n    run(req, rsp, build)\n"
 
 
-def bundle(folder, main, *, terse=False, **helpers):
+def bundle(folder, main, **helpers):
     (folder / "bootstrap.toml").write_text("layer-sources = true\n")
     files = {"mine": main} | {f"shared/{k.replace('_in_', '/')}": v for k, v in helpers.items()}
     for name, text in files.items():
         path = folder / f"platform/crossplane/functions/{name}.py"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-    return Scripts(Workspace(folder), own_blueprint().tables).bundle("mine", terse=terse)
+    return Scripts(Workspace(folder), own_blueprint().tables).bundle("mine")
 
 
 def compose_of(text):
@@ -123,12 +123,24 @@ def test_any_text_survives_and_nothing_in_it_is_the_charts_to_rewrite(tmp_path_f
     assert dump({"script": script}).startswith("script: |\n")
 
 
-def test_a_terse_script_loses_only_what_does_not_run(tmp_path):
+def test_a_script_loses_only_what_does_not_run(tmp_path):
     kept = 'def compose(req, rsp):\n    return """a\n\n# b\n"""\nclass Empty:\n    """Body."""\n'
-    script = bundle(tmp_path, f'"""Title.\n\nMore.\n"""\n\n# Why.\n{kept}', terse=True).text()
+    script = bundle(tmp_path, f'"""Title.\n\nMore.\n"""\n\n# Why.\n{kept}').text()
     assert "Title" not in script and "Why" not in script
     assert compose_of(script)(None, None) == "a\n\n# b\n"
     assert compose_of(script).__code__.co_firstlineno == 7
+
+
+def test_a_docstring_that_shares_its_line_takes_no_code_with_it(tmp_path):
+    assert result(tmp_path, 'def one(): "One."; return 1\r# Why.\rTWO = 2', "one(), TWO") == (1, 2)
+
+
+def test_a_packed_script_is_the_same_script(tmp_path):
+    made = bundle(tmp_path, RUNS.format("build = print\nA = '{}'")).packed()
+    script = load_script(made.text(A="é"))
+    assert "def run" not in made.text()
+    assert script.takes_exchange and script.modules["__script__"].A == "é\n"
+    assert compose_of(made.text()).__name__ == script.compose_for("{}").__name__ == "compose"
 
 
 def test_an_async_script_is_still_awaited(tmp_path):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import random
 import uuid
 
 import pytest
@@ -200,7 +201,7 @@ def test_declared_parameters_and_a_fixed_plan_bind_on_the_server_and_offline(
 
 def test_the_size_of_helms_release_is_estimated_closely(tmp_path, crds_dir):
     need("helm")
-    blueprint = load_blueprint(write_offering(tmp_path, with_plans(20)))
+    blueprint = load_blueprint(write_offering(tmp_path, with_plans(16)))
     values = blueprint.values_with_everything
     groups = ("apiextensions.crossplane.io", "pkg.crossplane.io")
     with ApiServer() as server, staged_chart(blueprint) as chart:
@@ -214,10 +215,15 @@ def test_the_size_of_helms_release_is_estimated_closely(tmp_path, crds_dir):
     assert len(base64.b64decode(secret["data"]["release"])) == pytest.approx(estimate, rel=0.03)
 
 
-def test_a_chart_that_helm_could_not_store_is_refused(tmp_path):
+@pytest.mark.parametrize(("noise", "rules"), [(0, []), (10_000, ["release-size"])])
+def test_many_plans_fit_and_a_chart_that_helm_could_not_store_is_refused(tmp_path, noise, rules):
     need("helm")
-    workspace = write_offering(tmp_path, with_plans(70))
+    service = with_plans(70)
+    for seed, (name, plan) in enumerate(service["plans"].items()):
+        description = f"Plan {random.Random(seed).randbytes(noise).hex()}"
+        service["plans"][name] = plan | {"description": description}
+    workspace = write_offering(tmp_path, service)
     blueprint, report = load_blueprint(workspace), Report()
     with staged_chart(blueprint) as chart:
         check_blueprint(workspace, blueprint, chart, report)
-    assert [finding.rule for finding in report.findings] == ["release-size"]
+    assert sorted({finding.rule for finding in report.findings}) == rules

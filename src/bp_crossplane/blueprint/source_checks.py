@@ -9,7 +9,7 @@ from bp_crossplane.blueprint.chart import KEEP, chart_files, release_size, templ
 from bp_crossplane.blueprint.model import STAGES, Api, Blueprint
 from bp_crossplane.blueprint.report import Emitted, Report
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, field
+from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, field, text_at
 from bp_crossplane.workspace import Workspace
 
 # Crossplane silently drops every other keyword from these two nodes of an XRD's schema.
@@ -41,8 +41,10 @@ def check_blueprint(
             report.findings += _check_composition(api, composition)
             for step in composition.data["spec"].get("pipeline", []):
                 # The API server does not look inside a step's input.
-                label = f"the input of step {step['step']}"
-                report.emitted.append(Emitted(step.get("input", {}), label, composition))
+                given, label = step.get("input", {}), f"the input of step {step['step']}"
+                type_meta = text_at(given, "apiVersion"), text_at(given, "kind")
+                if "script" in given or blueprint.kinds.get(*type_meta):
+                    report.emitted.append(Emitted(given, label, composition))
         for document in (api.xrd, *api.compositions.values()):
             kind, name = document.data["kind"], document.data["metadata"]["name"]
             if (first := seen.setdefault((kind, name), document)) is not document:

@@ -38,6 +38,8 @@ from bp_crossplane.workspace import Workspace, installed_source
 
 _GROUP = "syn.tools"
 _SCRIPT = "offering"
+# Every plan carries the script, and Helm has 1 MiB for them all. More get it compressed.
+_MOST_READABLE_PLANS = 16
 _COMPONENT = {"catalyst.openova.io/component": "crossplane"}
 _TAKEN_STATUS = (*OWN_STATUS, "conditions", "connectionDetails", "claimConditionTypes")
 _COLUMNS = [
@@ -73,7 +75,7 @@ def load_offerings(workspace: Workspace, tables: dict[tuple[str, str], Table]) -
     definitions = Reader(language, findings)
     kinds = {key: table.to_kind() for key, table in tables.items()}
     reader = ResourceReader(language, PatchReader(language, findings), kinds, findings)
-    apis = []
+    services: list[Service] = []
     for path in files:
         try:
             documents = read_documents(path, workspace.display(path))
@@ -81,7 +83,10 @@ def load_offerings(workspace: Workspace, tables: dict[tuple[str, str], Table]) -
             findings += error.findings
             continue
         for document in documents:
-            apis += [_api(each, reader, script) for each in definitions.services(document)]
+            services += definitions.services(document)
+    if sum(len(service.plans) for service in services) > _MOST_READABLE_PLANS:
+        script = script.packed()
+    apis = [_api(service, reader, script) for service in services]
     if findings:
         raise FindingsError(sorted(set(findings)))
     return sorted(filter(None, apis), key=lambda api: api.name)
@@ -92,8 +97,7 @@ def offering_script(workspace: Workspace) -> Bundle:
     scripts = Scripts(workspace)
     if f"{_SCRIPT}.py" not in scripts.files:
         scripts = Scripts(Workspace(installed_source(".")))
-    # Every plan carries the script, and Helm has 1 MiB for them all.
-    return scripts.bundle(_SCRIPT, terse=True)
+    return scripts.bundle(_SCRIPT)
 
 
 def _api(service: Service, reader: ResourceReader, script: Bundle) -> Api | None:

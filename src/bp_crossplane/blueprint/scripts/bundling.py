@@ -1,10 +1,13 @@
 """Bundles a function's file with the helpers that it imports, and the loader that runs them."""
 
 import ast
+import base64
 import dataclasses
+import functools
 import json
 import re
 import sys
+import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -40,6 +43,19 @@ class Bundle:
         """The sections that other scripts may have too."""
         return {name: text for name, text in self.sections.items() if "-main-" not in name}
 
+    def packed(self) -> "Bundle":
+        """Return it compressed, for a script that very many Compositions hold.
+
+        Helm compresses a release with a window of 32 KiB, so a shorter script is nearly free the
+        second time. Unlike zlib, bzip2 gives the same bytes on every machine.
+        """
+        import bz2  # Not every Python is built with it.
+
+        data = base64.b64encode(bz2.compress("".join(self.sections.values()).encode())).decode()
+        lines = _quoted(textwrap.fill(data, 1000) + "\n")
+        text = f"import base64, bz2\nexec(bz2.decompress(base64.b64decode({lines})))\n"
+        return dataclasses.replace(self, sections={"shared/-packed.py": text})
+
     def text(self, **constants: str) -> str:
         """Return the script. A module that sets one of the constants to "{}" gets its value."""
         given = (self.constants | constants).items()
@@ -62,9 +78,10 @@ class Scripts:
     ) -> None:
         self._workspace, self._tables = workspace, tables or {}
         self.files = workspace.files(FUNCTIONS)
+        self._parse = functools.cache(self._read)
 
-    def bundle(self, name: str, *, terse: bool = False) -> Bundle:
-        """Bundle functions/<name>.py. `terse` blanks docstrings and comments."""
+    def bundle(self, name: str) -> Bundle:
+        """Bundle functions/<name>.py. Comments are left out, as Helm has 1 MiB for all."""
         main = f"{name}.py"
         if main not in self.files:
             advice = self._workspace.advice_on_missing(f"{FUNCTIONS}/{main}", "add it")
@@ -74,8 +91,7 @@ class Scripts:
         if "compose" not in sources[main].bound:
             raise self._fault(main, 1, "the script has no compose(req, rsp); define it")
         sections = {
-            _stored_name(file, terse): f"SOURCES[{file!r}] = "
-            f"{_quoted(source.terse if terse else source.text)}\n"
+            _stored_name(file): f"SOURCES[{file!r}] = {_quoted(source.terse)}\n"
             for file, source in sources.items()
         }
         loader = parse(read_text(Path(__file__).with_name("loader.py"))).terse
@@ -160,7 +176,7 @@ class Scripts:
         }
         return json.dumps(facts, sort_keys=True)
 
-    def _parse(self, file: str) -> Source:
+    def _read(self, file: str) -> Source:
         try:
             return parse(read_text(self.files[file], self._shown(file)))
         except (SyntaxError, ValueError) as error:
@@ -193,10 +209,10 @@ def _module(file: str) -> str:
     return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
-def _stored_name(file: str, terse: bool) -> str:
+def _stored_name(file: str) -> str:
     """No module's name has a hyphen, so these names cannot clash."""
     name = file.removeprefix("shared/").replace("/", ".") if "/" in file else f"-main-{file}"
-    return f"shared/{'-terse-' * terse}{name}"
+    return f"shared/{name}"
 
 
 def _quoted(text: str) -> str:

@@ -11,7 +11,7 @@ class Source:
     """A parsed file. Raises SyntaxError."""
 
     def __init__(self, text: str) -> None:
-        self.text = text.rstrip("\n") + "\n"
+        self.text = text.replace("\r", "\n").rstrip("\n") + "\n"
         self._tree = ast.parse(self.text)
         compile(self._tree, "<script>", "exec")
         self._nodes = list(ast.walk(self._tree))
@@ -61,7 +61,8 @@ class Source:
                 idle -= _lines_of(node)
             elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
                 is_documented = len(node.body) > 1 and ast.get_docstring(node, clean=False)
-                docstrings |= _lines_of(node.body[0]) if is_documented else set()
+                if is_documented and node.body[1].lineno not in _lines_of(node.body[0]):
+                    docstrings |= _lines_of(node.body[0])
         idle |= docstrings
         return "\n".join("" if number in idle else line for number, line in lines.items())
 
