@@ -5,8 +5,9 @@ import subprocess
 import pytest
 
 from bp_crossplane.blueprint import template_chart
-from bp_crossplane.fleet import Fleet
-from bp_crossplane.fleet.health_checks import CLAIM_IS_READY
+from bp_crossplane.fleet import Fleet, bundle_files
+from bp_crossplane.fleet.bundle import GENERATED_CHECKS
+from bp_crossplane.fleet.health_checks import CLAIM_IS_READY, with_health_checks
 from bp_crossplane.kube import derive_crds, load_crds
 from bp_crossplane.manifests import dump, parse_documents
 from bp_crossplane.workspace import Workspace
@@ -78,6 +79,12 @@ def test_every_kind_of_claim_and_offering_has_a_health_check():
     ours = {(api.group, api.claim_kind or api.composite_kind) for api in own_blueprint().apis}
     checked = {(each["apiVersion"].partition("/")[0], each["kind"]) for each in CHECKS}
     assert {each for each in checked if each[1] not in NEEDED} == ours, "run ./bp init --update"
+
+
+def test_the_bundle_is_what_bp_writes_into_one_without_checks():
+    files = bundle_files()
+    bare = {name: GENERATED_CHECKS.sub(r"\g<marker>", text) for name, text in files.items()}
+    assert bare != files and with_health_checks(bare, FLEET, own_blueprint()) == files
 
 
 def test_crossplane_is_the_pinned_one():

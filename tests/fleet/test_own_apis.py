@@ -15,7 +15,7 @@ from bp_crossplane.release.build import build
 from bp_crossplane.workspace import write_files
 from support import REPO
 from support.blueprint import own_blueprint
-from support.fleet import INPUTS, JUNK, NORTH, FleetFolder, fields_of, places
+from support.fleet import INPUTS, JUNK, NORTH, FleetFolder, add_sandbox_api, fields_of, places
 
 XRD = """\
 apiVersion: apiextensions.crossplane.io/v1
@@ -98,11 +98,8 @@ def test_junk_in_a_plain_xrd_is_at_worst_a_finding(data):
 
 @pytest.fixture
 def with_own_api(tmp_path):
-    """A fleet whose blueprint has LocalHostEnvironment a second time, as Sandbox."""
     fleet = FleetFolder(tmp_path / "fleet").add(cloud="local-host")
-    for path in (REPO / "platform/crossplane").glob("[cf]*/*local-host.*"):
-        copy = fleet.root / str(path.relative_to(REPO)).replace("local-host", "sandbox")
-        write_files({copy: path.read_text().replace("LocalHostEnvironment", "Sandbox")})
+    add_sandbox_api(fleet.root)
     claim = (REPO / "examples/local-host.yaml").read_text()
     fleet.write("infrastructure/sandbox.yaml", claim.replace("LocalHostEnvironment", "Sandbox"))
     return fleet

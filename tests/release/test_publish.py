@@ -11,6 +11,7 @@ from bp_crossplane.blueprint import load_packages
 from bp_crossplane.fleet import Fleet, bundle_files
 from bp_crossplane.workspace import Workspace
 from support import REPO
+from support.fleet import add_sandbox_api
 from support.registry import digest_of
 from support.releasing import BOTH_PROOFS, BUNDLE, CHART, OFFLINE, SOVEREIGN, XRD
 
@@ -92,6 +93,22 @@ def test_each_is_signed_and_has_an_sbom_of_the_pins(published, name):
         assert "repository_url={}&tag={}".format(*pin["package"].split(":")) in json.dumps(sbom)
     identifiers = [each["SPDXID"] for each in sbom["packages"]]
     assert [each["relatedSpdxElement"] for each in sbom["relationships"]] == identifiers
+
+
+def test_a_fleets_first_api_follows_as_a_patch_in_both_artifacts(publisher, tmp_path):
+    publisher.edit("bootstrap.toml", "format-version", "layer-sources = true\nformat-version")
+    assert publisher.publish().returncode == 0
+    add_sandbox_api(publisher.root)
+    publisher.set_version("1.0.1")
+    result = publisher.publish()
+    assert result.returncode == 0, result.stderr
+
+    chart = (f"oci://{publisher.address(CHART)}", "--version=1.0.1", "--plain-http")
+    installed = publisher.run("helm", "template", *chart, "--set=localHost.enabled=true")
+    assert "kind: XSandbox" in installed and "kind: XHetznerServer" in installed
+    url = f"oci://{publisher.address(BUNDLE)}:1.0.1"
+    publisher.run("flux", "pull", "artifact", url, "--output", tmp_path, "--insecure-registry")
+    assert "kind: Sandbox," in (tmp_path / "resourceset.yaml").read_text()
 
 
 def test_the_manifests_are_those_that_helm_and_flux_write(published, new_publisher):

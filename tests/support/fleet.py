@@ -11,6 +11,7 @@ from bp_crossplane.fleet import Fleet, add_cluster, init_fleet, list_resource
 from bp_crossplane.fleet.health_checks import CLAIM_IS_READY
 from bp_crossplane.manifests import dump_all
 from bp_crossplane.workspace import Workspace, write_files
+from support import REPO
 from support.cli import bp
 
 NORTH = "north.example.net"
@@ -59,6 +60,13 @@ class FleetFolder:
     def validate(self, *flags):
         """The JSON report of the real command."""
         return report_of(bp("validate", "--format", "json", *flags, cwd=self.root))
+
+
+def add_sandbox_api(root):
+    """Give a fleet an API of its own: LocalHostEnvironment a second time, as Sandbox."""
+    for path in (REPO / "platform/crossplane").glob("[cf]*/*local-host.*"):
+        copy = root / str(path.relative_to(REPO)).replace("local-host", "sandbox")
+        write_files({copy: path.read_text().replace("LocalHostEnvironment", "Sandbox")})
 
 
 def report_of(result):

@@ -4,9 +4,9 @@ import re
 import textwrap
 
 from bp_crossplane.blueprint import Api, Blueprint
-from bp_crossplane.fleet.bundle import GENERATED_CHECKS
+from bp_crossplane.fleet.bundle import BUNDLE, GENERATED_CHECKS
 from bp_crossplane.fleet.sovereign import Fleet
-from bp_crossplane.manifests import Json, dump, group_of, mappings_at, text_at
+from bp_crossplane.manifests import Json, group_of, mappings_at, parse_documents, text_at
 
 # Crossplane copies a composite's old conditions to an edited claim and stamps them with the new
 # generation. So the scripts also name, in their message, the generation that they judged.
@@ -24,34 +24,42 @@ def group_and_kind(check: Json) -> tuple[str, str]:
     return group_of(check), text_at(check, "kind")
 
 
-def checked_type(api: Api) -> tuple[str, str]:
-    """The apiVersion and kind of an API's claims, or of its composites if it has no claims."""
-    version = next(each for each in api.xrd.data["spec"]["versions"] if each["referenceable"])
-    return f"{api.group}/{version['name']}", api.claim_kind or api.composite_kind
+def checked_kind(api: Api) -> str:
+    return api.claim_kind or api.composite_kind
 
 
 def with_health_checks(files: dict[str, str], fleet: Fleet, blueprint: Blueprint) -> dict[str, str]:
-    """Return a bundle's files with one check for each API, where a file has the marker."""
+    """Return a bundle's files with a check added for each API, where a file has the marker."""
 
     def rewrite(found: re.Match[str]) -> str:
-        types = sorted(map(checked_type, blueprint.apis))
-        present = set(re.findall(r"kind: (\w+)", found["checks"]))
-        if new := {kind for _, kind in types} - present:
-            # Flux refuses a second check of one kind, so a sovereign's own keeps its place.
-            inputs = (fleet.load(name).inputs for name in fleet.names)
-            checks = (check for each in inputs for check in mappings_at(each, "healthChecks"))
-            own = {text_at(check, "kind") for check in checks}
-            types = [(version, kind) for version, kind in types if kind not in new & own]
-        return found["marker"] + textwrap.indent(_checks(types), found["indent"])
+        present = {group_and_kind(it): it for it in _parsed(found["checks"])}
+        wanted = {group_and_kind(it): it for it in map(_check_of, blueprint.apis)}
+        if wanted.keys() <= present.keys():
+            return found[0]
+        # Flux refuses a second check of one kind, so a sovereign's own keeps its place.
+        inputs = (fleet.load(name).inputs for name in fleet.names)
+        own = {group_and_kind(it) for each in inputs for it in mappings_at(each, "healthChecks")}
+        checks = {key: check for key, check in wanted.items() if key not in own} | present
+        text = _written([checks[key] for key in sorted(checks)])
+        return found["marker"] + textwrap.indent(text, found["indent"])
 
     return {name: GENERATED_CHECKS.sub(rewrite, text) for name, text in files.items()}
 
 
-def _checks(types: list[tuple[str, str]]) -> str:
+def _check_of(api: Api) -> Json:
+    version = next(each for each in api.xrd.data["spec"]["versions"] if each["referenceable"])
+    return {"apiVersion": f"{api.group}/{version['name']}", "kind": checked_kind(api)}
+
+
+def _parsed(checks: str) -> list[Json]:
+    return mappings_at(parse_documents(f"checks:\n{checks}", BUNDLE)[0].data, "checks")
+
+
+def _written(checks: list[Json]) -> str:
     first = "- apiVersion: {}\n  kind: {}\n  current: &ready >-\n{}\n"
     other = "- {{apiVersion: {}, kind: {}, current: *ready}}\n"
     expression = textwrap.indent(CLAIM_IS_READY, " " * 4)
     return "".join(
-        (other if index else first).format(api_version, dump(kind).strip(), expression)
-        for index, (api_version, kind) in enumerate(types)
+        (other if index else first).format(check["apiVersion"], check["kind"], expression)
+        for index, check in enumerate(checks)
     )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bp_crossplane.blueprint import EXTERNAL_NAME
-from bp_crossplane.fleet.health_checks import CLAIM_IS_READY, checked_type, group_and_kind
+from bp_crossplane.fleet.health_checks import CLAIM_IS_READY, checked_kind, group_and_kind
 from bp_crossplane.fleet.resourceset import INPUTS
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.manifests import (
@@ -112,7 +112,7 @@ def kinds_have_health_checks(scope: Scope) -> Iterator[Finding]:
         checked.add(group_and_kind(data))
         api, kind = scope.blueprint.api_of(data), data["kind"]
         fix = "run `bp init --update`, which adds each kind that no input healthChecks lists"
-        if api is None or kind != checked_type(api)[1]:
+        if api is None or kind != checked_kind(api):
             expression = " ".join(CLAIM_IS_READY.split())
             entry = f'apiVersion: {data["apiVersion"]}, kind: {kind}, current: "{expression}"'
             fix = f"add to healthChecks in {provider.file}: {{{entry}}}"
