@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bp_crossplane.blueprint import Report
 from bp_crossplane.fleet import check_claim_files, update_bundle
 from bp_crossplane.fleet.plain_xrds import admit_plain_claims
-from bp_crossplane.manifests import Document, parse_documents
+from bp_crossplane.manifests import Document, dump, parse_documents
 from bp_crossplane.release.build import build
 from bp_crossplane.workspace import write_files
 from support import REPO
@@ -134,3 +134,22 @@ def test_with_a_template_of_the_fleets_own_helm_judges_each_sovereign(north):
     report = north.add("west.example.net").validate()
     found = {(each["file"].split("/")[1], each["rule"]) for each in report["findings"]}
     assert found == {("west.example.net", "values")}
+
+
+def test_a_composition_for_another_function_is_built_and_counted_as_not_simulated(with_own_api):
+    folder = with_own_api.root / "platform/crossplane"
+    (folder / "functions/sandbox.py").unlink()
+    step = {"step": "render", "functionRef": {"name": "function-go-templating"}}
+    composition = {
+        "apiVersion": "apiextensions.crossplane.io/v1",
+        "kind": "Composition",
+        "metadata": {"name": "sandbox.compose.openova.io"},
+        "spec": {
+            "compositeTypeRef": {"apiVersion": "compose.openova.io/v1alpha1", "kind": "XSandbox"},
+            "mode": "Pipeline",
+            "pipeline": [step],
+        },
+    }
+    (folder / "compositions/composition-sandbox.yaml").write_text(dump(composition))
+    report = build(with_own_api.workspace, write=False).report
+    assert (report.checked["claim"], report.checked["unsimulated claim"]) == (1, 1)
