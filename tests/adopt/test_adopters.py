@@ -134,6 +134,8 @@ def test_the_kind_table_says_what_an_update_would_reset(site, sources):
         ('"Zone.dns.', '"Zones.dns.', "no kind table; did you mean Zone.dns.example.org"),
         ('"dns_record"', '"hcloud_server"', "is the second to adopt hcloud_server"),
         ("[ZONE]", "[RECORD]", "must list only Adopter records"),
+        ('return {"domain"', '{"domain"', "dns_zone must give parameters as a dict"),
+        ('values.texts("name_servers")', "{1, 2}", "dns_zone must give parameters as a dict"),
         ('need_text("domain")', 'nonesuch("domain")', r"adopt.py:6: .*raised AttributeError"),
     ],
 )
@@ -142,6 +144,51 @@ def test_a_mistake_in_an_adopter_is_named(site, sources, old, new, message):
 
     with pytest.raises(InputError, match=message):
         adopt(site, ZONE)
+
+
+def test_an_api_without_levels_cannot_have_an_adopter(site, sources):
+    edit(sources / "compositions/xrd-dns-zone.yaml", "management:", "mode:")
+
+    with pytest.raises(InputError, match=r"adopts DnsZone; give that spec\.management"):
+        adopt(site, ZONE)
+
+
+def test_a_claim_that_writes_by_its_xrds_default_has_two_owners(site, sources):
+    edit(sources / "compositions/xrd-dns-zone.yaml", "default: Observe", "default: Own")
+    adopt(site, ZONE)
+    site.edit("  management: Observe\n", "")
+
+    adopt(site, ZONE)
+
+    assert "is at Own, so it has two owners" in site.last.warnings[0]
+
+
+def test_a_composite_that_a_claim_composes_is_proved_too(site, sources):
+    for name in ("xrd", "composition"):
+        text = (sources / f"compositions/{name}-dns-zone.yaml").read_text()
+        (sources / f"compositions/{name}-site.yaml").write_text(text.replace("DnsZone", "Site"))
+    (sources / "functions/site.py").write_text(SITE_SCRIPT)
+    edit(sources / "families/dns/adopt.py", '"DnsZone"', '"Site"')
+    signed = ZONE.but(name="signed", attributes=ZONE.attributes | {"id": "z2", "signed": True})
+
+    verdicts = adopt(site, ZONE, RECORD, signed)
+
+    assert verdicts["dns_record.main"].startswith("adopted: part of Site zone-")
+    assert verdicts["dns_zone.signed"] == "refused: its claim would lose signed of zone"
+
+
+SITE_SCRIPT = """
+from shared.core import API_VERSION, run
+
+def compose_site(xr):
+    spec = {name: xr.spec[name] for name in ("management", "parameters")}
+    body = {"kind": "XDnsZone", "metadata": {"annotations": xr.itself.annotations}, "spec": spec}
+    ready = "dns" in xr.observed and xr.observed["dns"].is_true("Ready")
+    xr.add("dns", {"apiVersion": API_VERSION} | body, ready=ready)
+
+def compose(req, rsp):
+    run(req, rsp, compose_site)
+"""
 
 
 def test_a_family_that_is_off_is_left_and_the_others_are_adopted(site, sources):

@@ -114,6 +114,18 @@ def test_claims_that_cannot_be_read_stop_the_run(site):
         site.plan(stored(BALANCER), cluster=SOUTH)
 
 
+def test_a_claim_is_found_in_utf_16_and_a_listed_file_that_is_no_text_stops_the_run(site):
+    site.adopt(stored(BALANCER))
+    site.claims_file.write_text(site.claims_file.read_text(), encoding="utf-16")
+    (site.folder / "unlisted.yaml").write_bytes("# défense".encode("latin-1"))
+    assert site.adopt(stored(BALANCER))["hcloud_load_balancer.main"].startswith("claimed")
+
+    site.claims_file.unlink()
+    (site.folder / "kustomization.yaml").write_text("resources: [unlisted.yaml]")
+    with pytest.raises(FindingsError, match=r"unlisted.yaml:1: error: .*not valid UTF-8"):
+        site.plan(stored(BALANCER))
+
+
 def test_a_link_cannot_lead_the_claims_out_of_the_workspace(site, tmp_path):
     site.claims_file.symlink_to(tmp_path / "outside.yaml")
     with pytest.raises(InputError, match="outside the workspace"):

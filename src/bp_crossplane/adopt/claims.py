@@ -1,7 +1,9 @@
 """Whole claims: their names and parameters, and the file that they go in."""
 
+import contextlib
 import copy
 import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,6 +12,7 @@ from bp_crossplane.adopt.adopters import Adopter
 from bp_crossplane.adopt.attributes import AttributeFault, without_unset
 from bp_crossplane.adopt.inventory import Part, Resource
 from bp_crossplane.blueprint import EXTERNAL_NAME, GROUP
+from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import CLAIMS_NAMESPACE
 from bp_crossplane.manifests import Json, Level, dump, text_at
 
@@ -86,7 +89,8 @@ def with_claims(text: str, claims: Iterable[tuple[Resource, Json]]) -> str:
 
 def _parameters(resource: Resource) -> Json:
     adopter = resource.kind.adopter
-    own, *doubles = (without_unset(adopter.parameters(each.shown)) for each in resource.instances)
+    given = (_plain(adopter, adopter.parameters(each.shown)) for each in resource.instances)
+    own, *doubles = map(without_unset, given)
     if any(double != own for double in doubles):
         raise AttributeFault(
             "the state holds it under several addresses, with different values; "
@@ -95,7 +99,18 @@ def _parameters(resource: Resource) -> Json:
     # Labels can be many, so they go last.
     labels = {"labels": own.pop("labels", None)}
     whole = _with_parts(adopter, own, resource.parts.values())
-    return without_unset(whole | resource.parameters | labels)
+    return without_unset(_plain(adopter, whole | resource.parameters | labels))
+
+
+def _plain(adopter: Adopter, parameters: object) -> Json:
+    """Return what an adopter gave as the JSON that a claim can hold."""
+    with contextlib.suppress(TypeError, ValueError):
+        if isinstance(parameters, dict):
+            return dict(json.loads(json.dumps(parameters, allow_nan=False)))
+    raise InputError(
+        f"the adopter of {adopter.terraform_type} must give parameters as a dict that holds only "
+        "text, numbers, booleans, lists and dicts"
+    )
 
 
 def _with_parts(adopter: Adopter, parameters: Json, parts: Iterable[Part]) -> Json:

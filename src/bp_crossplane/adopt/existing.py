@@ -32,14 +32,11 @@ class AdoptedClaim:
     document: Document
     # Whether a kustomization leads to it.
     is_listed: bool
+    level: Level
 
     @property
     def name(self) -> str:
         return name_of(self.document.data)
-
-    @property
-    def level(self) -> Level:
-        return Level.of(self.document.data) or Level.OBSERVE
 
     def __str__(self) -> str:
         return f"{self.document.data['kind']} {self.name}"
@@ -58,7 +55,8 @@ class ExistingClaims:
             # An unquoted ID is a fault for `bp validate`, but it is that ID all the same.
             if external_name := field(document.data, "metadata", "annotations", EXTERNAL_NAME):
                 ref = Ref(kind.adopter.claim_kind, str(external_name))
-                self.adopted.setdefault(ref, AdoptedClaim(path, document, is_listed))
+                level = Level.of(document.data) or kind.default_level
+                self.adopted.setdefault(ref, AdoptedClaim(path, document, is_listed, level))
 
 
 def claimed_elsewhere(

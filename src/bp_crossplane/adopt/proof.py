@@ -76,8 +76,9 @@ class Prover:
                 for level in Level:
                     raised = dataclasses.replace(claim, obj=at_level(claim.obj, level))
                     outcome = self._simulator.settle(raised, outcome, provider=case.provider)
-                    problems += _problems(case.kind, outcome, level)
-                    changes += self._changes(case.provider, outcome)
+                    for composite in outcome.tree():
+                        problems += _problems(case.kind, composite, level)
+                        changes += self._changes(case.provider, composite)
             except CompositionError as error:
                 return Proof((*dict.fromkeys(problems), f"cannot be composed: {error}"))
             assert outcome
@@ -106,11 +107,10 @@ class Prover:
                 yield f"would create {key}"
             elif managed["spec"]["forProvider"] or policies_of(managed) != {"Observe"}:
                 yield from _field_changes(key, table, managed["spec"]["forProvider"], found)
-        yield from (f"would create {key}" for key in outcome.children)
 
 
 def at_level(claim: Json, level: Level) -> Json:
-    return claim | {"spec": claim["spec"] | {"management": level.value}}
+    return claim | {"spec": claim.get("spec", {}) | {"management": level.value}}
 
 
 def _managed(resources: dict[str, Json]) -> Iterator[tuple[str, Json]]:
@@ -118,7 +118,7 @@ def _managed(resources: dict[str, Json]) -> Iterator[tuple[str, Json]]:
 
 
 def _listed(kind: AdoptableKind, outcome: Outcome) -> frozenset[str]:
-    resources = outcome.rendered.resources
+    resources = {key: it for each in outcome.tree() for key, it in each.rendered.resources.items()}
     fields = [managed["spec"]["forProvider"] for _, managed in _managed(resources)]
     inline = (key for part in kind.adopter.parts for each in fields for key in part.listed(each))
     return frozenset((*resources, *inline))
@@ -138,7 +138,7 @@ def _problems(kind: AdoptableKind, outcome: Outcome, level: Level) -> Iterator[s
     if not outcome.rendered.ready:
         reason = outcome.rendered.condition().get("reason", "no reason given")
         yield f"would not be Ready at {level}: {reason}"
-    elif not outcome.complete:
+    elif outcome.gaps:
         yield f"cannot be fully simulated: {outcome.gaps[0]}"
 
 

@@ -9,7 +9,7 @@ from bp_crossplane.adopt.adopters import Adopter, PartAdopter, TerraformProvider
 from bp_crossplane.adopt.state import Instance
 from bp_crossplane.blueprint import Api, Blueprint, Family
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Json, field, nearest, text_at
+from bp_crossplane.manifests import Json, Level, field, nearest, text_at
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -29,8 +29,22 @@ class AdoptableKind:
     @property
     def default_config(self) -> str:
         """The ProviderConfig of a claim that names none."""
-        ref = field(self.api.schema, "properties", "spec", "properties", "providerConfigRef")
+        ref = self._spec_field("providerConfigRef")
         return text_at(ref, "default", "name") or text_at(ref, "properties", "name", "default")
+
+    @property
+    def default_level(self) -> Level:
+        """The level of an adopted claim that states none."""
+        default = text_at(self._spec_field("management"), "default")
+        return Level.of({"spec": {"management": default}}) or Level.OBSERVE
+
+    @property
+    def takes_claims(self) -> bool:
+        """Whether its API has the fields that an adopted claim is written with."""
+        return bool(self._spec_field("management") and self._spec_field("parameters"))
+
+    def _spec_field(self, name: str) -> Json:
+        return field(self.api.schema, "properties", "spec", "properties", name) or {}
 
 
 class Registry:
@@ -92,6 +106,8 @@ class Registry:
         if name in self.kinds:
             raise _fault(family, f"is the second to adopt {name}; keep one adopter")
         kind = self.kinds[name] = AdoptableKind(adopter, provider, family, own[name])
+        if not kind.takes_claims:
+            raise _fault(family, f"adopts {name}; give that spec.management and spec.parameters")
         for part in (None, *adopter.parts):
             record = part or adopter
             if record.terraform_type in self.types:
