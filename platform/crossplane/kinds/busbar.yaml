@@ -44,6 +44,7 @@ forProvider:
   settings: {type: string, sensitive: true}
   global: boolean
   default: boolean
+reports: {}
 ---
 apiVersion: busbar.busbar.crossplane.io/v1alpha1
 kind: Config
@@ -51,3 +52,4 @@ terraform: true
 replacement: refused
 forProvider:
   document: {type: string, sensitive: true}
+reports: {}

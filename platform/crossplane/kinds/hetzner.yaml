@@ -19,6 +19,7 @@ forProvider:
   ipRange: {type: string, change: replacement}
   deleteProtection: {type: boolean, resetIfOmitted: true}
   exposeRoutesToVswitch: {type: boolean, resetIfOmitted: true}
+reports: {}
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Subnet
@@ -31,6 +32,7 @@ forProvider:
   networkZone: {type: string, change: replacement}
   type: {type: string, change: replacement}
   vswitchId: {type: number, change: replacement}
+reports: {}
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Firewall
@@ -48,6 +50,7 @@ forProvider:
   rule[].destinationIps: {type: list, listType: set}
   rule[].destinationIps[]: string
   rule[].description: string
+reports: {}
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: SSHKey
@@ -104,7 +107,7 @@ replacement: refused
 id: "{serverId}-{networkId}"
 forProvider:
   serverId: {type: number, change: replacement, parent: Server}
-  networkId: {type: number, change: replacement}
+  networkId: {type: number, change: replacement, inParent: "network[].networkId"}
   ip: {type: string, change: replacement, computed: true}
   aliasIps: {type: list, listType: set, resetIfOmitted: true}
   aliasIps[]: string
@@ -134,8 +137,9 @@ replacement: refused
 id: "{volumeId}"
 forProvider:
   volumeId: {type: number, change: replacement, parent: Volume}
-  serverId: {type: number, change: replacement}
+  serverId: {type: number, change: replacement, inParent: serverId}
   automount: {type: boolean, change: replacement, writeOnly: true}
+reports: {}
 ---
 apiVersion: loadbalancer.hetzner.crossplane.io/v1alpha1
 kind: LoadBalancer
@@ -195,6 +199,7 @@ forProvider:
   http[].stickySessions: boolean
   http[].cookieName: string
   http[].cookieLifetime: number
+reports: {}
 ---
 apiVersion: loadbalancer.hetzner.crossplane.io/v1alpha1
 kind: LoadBalancerTarget
@@ -208,3 +213,4 @@ forProvider:
   labelSelector: {type: string, change: replacement}
   ip: {type: string, change: replacement}
   usePrivateIp: {type: boolean, change: outage, why: the target is removed and added again}
+reports: {}

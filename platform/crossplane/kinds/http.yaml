@@ -39,3 +39,4 @@ forProvider:
   isRemovedCheck.logic: string
   expectedResponseCheck.type: {type: string, enum: [DEFAULT, CUSTOM]}
   expectedResponseCheck.logic: string
+reports: {}

@@ -52,6 +52,8 @@ class Admitted:
     refused: set[Identity] = dataclasses.field(default_factory=set)
     # Objects of kinds that we have no whole schema for.
     unchecked: list[Document] = dataclasses.field(default_factory=list)
+    # All that is no claim, checked or not.
+    others: list[Document] = dataclasses.field(default_factory=list)
 
 
 def read_files(workspace: Workspace, paths: Iterable[Path], report: Report) -> list[Document]:
@@ -75,6 +77,7 @@ def admit_objects(blueprint: Blueprint, documents: Iterable[Document], report: R
     admitted = Admitted()
     for document in documents:
         api = blueprint.api_of(document.data)
+        admitted.others += [] if api else [document]
         type_meta = (str(document.data.get("apiVersion")), str(document.data.get("kind")))
         kind = blueprint.kinds.get(*type_meta) if type_meta in blueprint.complete_kinds else None
         if kind is None:

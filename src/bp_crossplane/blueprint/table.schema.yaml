@@ -38,5 +38,6 @@ properties:
           listType: {enum: [set]}
           listKey: *text
           parent: *text
+          inParent: *text
           deletes: *text
   forProvider: *fields

@@ -10,6 +10,7 @@ from bp_crossplane.blueprint.values import Validator, schema_faults
 from bp_crossplane.kube import Kind
 from bp_crossplane.manifests import (
     Document,
+    FieldPath,
     FindingsError,
     Json,
     field,
@@ -62,6 +63,7 @@ class Field:
     list_type: Literal["set"] | None = None
     list_key: str | None = None
     parent: str | None = None
+    in_parent: str | None = None
     deletes: str | None = None
 
 
@@ -86,11 +88,6 @@ class Table:
         below = {path.removeprefix(FOR_PROVIDER): each for path, each in self.fields.items()}
         return {name: each for name, each in below.items() if re.fullmatch(r"[^.\[]+", name)}
 
-    @property
-    def identified_by(self) -> list[str]:
-        """The fields of which its ID is made."""
-        return _SLOT.findall(self.id or "")
-
     def id_of(self, resource: Json) -> str:
         """Make a resource's ID of its fields. Empty for a kind whose IDs are handed out."""
         fields = resource | resource["spec"]["forProvider"]
@@ -109,6 +106,11 @@ class Table:
             if not path.startswith(texts):
                 _declare(schema, path, facts)
         return Kind(self.api_version, self.kind, self.namespaced, schema)
+
+
+def pattern_of(path: FieldPath) -> str:
+    """Write the path of a value as a table does."""
+    return "".join("[]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
 
 
 def load_tables(workspace: Workspace) -> dict[tuple[str, str], Table]:

@@ -171,7 +171,8 @@ def _of_enabled_apis(admitted: Admitted, values: Json | None) -> Admitted:
     """Leave out the claims whose family is off, since their settings may be missing."""
     claims = admitted.claims
     off = {key for key, claim in claims.items() if values and not claim.api.is_enabled(values)}
-    return Admitted({k: v for k, v in claims.items() if k not in off}, admitted.refused | off)
+    served = {key: claim for key, claim in claims.items() if key not in off}
+    return dataclasses.replace(admitted, claims=served, refused=admitted.refused | off)
 
 
 def _as_emitted(document: Document) -> Emitted:

@@ -33,7 +33,10 @@ class Cluster(Simulator):
         before: "Cluster | None" = None,
         gone: frozenset[Identity] = frozenset(),
     ) -> None:
-        super().__init__(sovereign.blueprint, claims, sovereign.values, placeholders=placeholders)
+        others = (each.data for each in sovereign.plain_objects)
+        super().__init__(
+            sovereign.blueprint, claims, sovereign.values, placeholders=placeholders, others=others
+        )
         # `gone` holds users' own objects that the base has and the working tree lacks.
         self._sovereign, self._before, self._gone = sovereign, before, gone
         # The real IDs of resources that claims made, where a later revision states them.

@@ -63,9 +63,10 @@ class Resources:
             if key in outcome.children:
                 continue
             if key not in before or key in dropped:
-                yield self._new(key, resource, is_new_claim=prior is None)
-            elif change := self._edited(key, before[key], resource):
-                yield change
+                change = self._new(key, resource, is_new_claim=prior is None)
+            else:
+                change = self._edited(key, before[key], resource)
+            yield from [change] if change else []
 
     def costly_fields(self) -> list[str]:
         """Name each stated field whose first write could be an outage."""
@@ -113,23 +114,18 @@ class Resources:
         known_id = claimed if claimed == external_name(resource) else None
         return Change(action, text_at(resource, "kind"), name, self.label, known_id, **rest)
 
-    def _new(self, key: str, resource: Json, *, is_new_claim: bool) -> Change:
+    def _new(self, key: str, resource: Json, *, is_new_claim: bool) -> Change | None:
         outcome = self.outcome
-        allowed = {
-            action
-            for step in outcome.steps
-            if key in step.observed
-            for action in policies_of(step.observed[key])
-        }
-        is_adopted = outcome.claim.external_name is not None
-        if (
-            outcome.level
-            and outcome.level.may_update
-            and self._is_part(resource, outcome.resources)
-        ):
-            # A part is looked for first, and Git knows the answer only for what the claim made.
-            action: Action = "adopted" if is_adopted and is_new_claim else "created"
-            return self._change(action, key, resource, notes=(_MAY_EXIST,) if is_adopted else ())
+        stages = [step.observed[key] for step in outcome.steps if key in step.observed]
+        allowed = frozenset().union(*map(policies_of, stages))
+        is_adopted, level = outcome.claim.external_name is not None, outcome.level
+        if level and level.may_update and self._is_part(resource, outcome.resources):
+            if is_adopted:
+                action: Action = "adopted" if is_new_claim else "created"
+                return self._change(action, key, resource, notes=(_MAY_EXIST,))
+            # One that is never created was made with its parent, and now only gets an object.
+            is_made = is_new_claim or "Create" in allowed
+            return self._change("created", key, resource) if is_made else None
         is_found = allowed == {"Observe"} or (is_adopted and "Create" not in allowed)
         return self._change("adopted" if is_found else "created", key, resource)
 

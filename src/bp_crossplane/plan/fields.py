@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from bp_crossplane.blueprint import Field, Table
+from bp_crossplane.blueprint.tables import pattern_of
 from bp_crossplane.manifests import FieldPath, Json, field, format_path, leaves
 from bp_crossplane.plan.model import FieldChange
 
@@ -42,7 +43,7 @@ Lists = Callable[[FieldPath], Field | None]
 
 
 def lists_of(table: Table | None) -> Lists:
-    return lambda path: table.fields.get(_pattern(path)) if table else None
+    return lambda path: table.fields.get(pattern_of(path)) if table else None
 
 
 def lists_of_claim(schema: Json) -> Lists:
@@ -79,8 +80,8 @@ def differences(
 
 def cost_of(table: Table | None, difference: Difference) -> Field | None:
     """Find the table's entry by which a difference replaces or interrupts the resource."""
-    pattern = _pattern(difference.path)
-    lost = {_pattern((*difference.path, *path)) for path, _ in leaves(difference.old)}
+    pattern = pattern_of(difference.path)
+    lost = {pattern_of((*difference.path, *path)) for path, _ in leaves(difference.old)}
     for path, facts in (table.fields if table else {}).items():
         is_touched = path in lost or pattern == path or pattern.startswith((f"{path}.", f"{path}["))
         # A provider may read a field that is no longer sent as the costly value.
@@ -176,7 +177,3 @@ def _json_object(value: Any) -> Json | None:
         return dict(json.loads(value)) if isinstance(value, str) and value[:1] == "{" else None
     except (ValueError, RecursionError):
         return None
-
-
-def _pattern(path: FieldPath) -> str:
-    return "".join("[]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")

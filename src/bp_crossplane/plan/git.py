@@ -12,17 +12,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from bp_crossplane import tools
 from bp_crossplane.errors import InputError, ToolError
+from bp_crossplane.manifests import FindingsError, decode
+from bp_crossplane.workspace.git import run_git
 
-# A partial clone must not fetch, and no user's setting may change what a path or a match means.
-_ENVIRONMENT = {
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_LITERAL_PATHSPECS": "0",
-    "LC_ALL": "C",
-}
-_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "grep.lineNumber=false", "-c", "grep.column=false")
 _LINK, _SUBMODULE = "120000", "160000"
 _KUSTOMIZATION = "ustomization"
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -46,7 +39,7 @@ class Repository:
 
     @classmethod
     def around(cls, folder: Path) -> "Repository":
-        result = _git(folder, "rev-parse", "--show-cdup", "--show-prefix", check=False)
+        result = run_git(folder, "rev-parse", "--show-cdup", "--show-prefix", check=False)
         up, _, prefix = os.fsdecode(result.stdout_bytes).removesuffix("\n").partition("\n")
         if result.returncode:
             cause = result.stderr.strip().partition("\n")[0].removeprefix("fatal: ")
@@ -57,7 +50,7 @@ class Repository:
         """Find a commit by any name that Git knows."""
         if name and not name.startswith("-"):
             arguments = ("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
-            found = _git(self.top, *arguments, check=False)
+            found = run_git(self.top, *arguments, check=False)
             if not found.returncode and found.stdout.strip().isalnum():
                 return Revision(self, found.stdout.strip())
         fix = "name a branch, a tag or a commit, and fetch it first if it is another repository's"
@@ -71,22 +64,24 @@ class Repository:
         raise InputError(f"Git knows no revision {name!r}; {fix}")
 
     def text(self, *arguments: str) -> str:
-        return os.fsdecode(_git(self.top, *arguments).stdout_bytes)
+        return os.fsdecode(run_git(self.top, *arguments).stdout_bytes)
 
-    def reaches(self) -> list[PathReference]:
+    def path_references(self) -> list[PathReference]:
         """Find where the working tree's tracked kustomizations and links lead."""
         # Git cannot search UTF-16, but it can find the mark that such a file starts with.
         patterns = b"\n".join((b"..", *_UTF16_MARKS))
         search = ("grep", "--no-color", "-z", "-a", "-F", "-f", "-", "--", f"*{_KUSTOMIZATION}*")
         found: list[PathReference] = []
-        for match in _git(self.top, *search, stdin=patterns, check=False).stdout_bytes.split(b"\n"):
+        for match in run_git(self.top, *search, stdin=patterns, check=False).stdout_bytes.split(
+            b"\n"
+        ):
             name, _, line = match.partition(b"\0")
             file = os.fsdecode(name)
             is_utf16 = line.startswith(_UTF16_MARKS)
-            found += _reaches(file, (self.top / file).read_bytes() if is_utf16 else line)
+            found += _references(file, (self.top / file).read_bytes() if is_utf16 else line)
         for _, mode, path in self.index:
             if mode == _LINK and (self.top / path).is_symlink():
-                found.append(_reach(path, str((self.top / path).readlink())))
+                found.append(_reference(path, str((self.top / path).readlink())))
         return found
 
     @cached_property
@@ -99,7 +94,7 @@ class Repository:
         """Read objects by their names, and leave out those that are missing."""
         wanted = list(dict.fromkeys(names))
         request = os.fsencode("".join(f"{name}\n" for name in wanted))
-        stream = _git(self.top, "cat-file", "--batch", stdin=request).stdout_bytes
+        stream = run_git(self.top, "cat-file", "--batch", stdin=request).stdout_bytes
         found, at = {}, 0
         for name in wanted:
             end = stream.index(b"\n", at)
@@ -146,7 +141,7 @@ class Revision:
         while fresh := set(starts) - seen:
             seen |= fresh
             paths = {path for start in fresh for path in self.files_at(start)}
-            starts = [reach.target for reach in self._write(sorted(paths), folder)]
+            starts = [each.target for each in self._write(sorted(paths), folder)]
 
     def _write(self, paths: list[str], folder: Path) -> Iterator[PathReference]:
         entries = {
@@ -165,11 +160,11 @@ class Revision:
             file.parent.mkdir(parents=True, exist_ok=True)
             if mode == _LINK:
                 file.symlink_to(os.fsdecode(blobs[blob]))
-                yield _reach(path, os.fsdecode(blobs[blob]))
+                yield _reference(path, os.fsdecode(blobs[blob]))
             else:
                 file.write_bytes(blobs[blob])
                 if _KUSTOMIZATION in file.name:
-                    yield from _reaches(path, blobs[blob])
+                    yield from _references(path, blobs[blob])
 
     @cached_property
     def _tree(self) -> dict[str, str]:
@@ -182,21 +177,17 @@ class Revision:
         return sorted(self._tree)
 
 
-def _git(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True) -> tools.Result:
-    return tools.run(
-        "git", *_OPTIONS, *arguments, cwd=folder, env=_ENVIRONMENT, stdin=stdin, check=check
-    )
-
-
-def _reaches(file: str, content: bytes) -> Iterator[PathReference]:
-    is_utf16 = content.startswith(_UTF16_MARKS)
-    text = content.decode("utf-16", "replace") if is_utf16 else os.fsdecode(content)
+def _references(file: str, content: bytes) -> Iterator[PathReference]:
+    try:
+        text = decode(content, file)
+    except FindingsError:  # Whoever loads this file says so.
+        return
     for line in text.splitlines():
         if not line.lstrip().startswith("#"):
-            yield from (_reach(file, entry) for entry in _UPWARD.findall(line))
+            yield from (_reference(file, entry) for entry in _UPWARD.findall(line))
 
 
-def _reach(file: str, entry: str) -> PathReference:
+def _reference(file: str, entry: str) -> PathReference:
     target = posixpath.normpath(posixpath.join(posixpath.dirname(file), entry))
     return PathReference(file, "" if target == "." else target)
 

@@ -1,7 +1,7 @@
 """What happens to the objects that Flux applies as they are: users' own, and the bundle's."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bp_crossplane.blueprint import Table
 from bp_crossplane.manifests import (
@@ -19,6 +19,7 @@ from bp_crossplane.plan.fields import Redactor, cost_of, differences
 from bp_crossplane.plan.model import OR_IF_MEANT, Change, Hazard, HazardType
 from bp_crossplane.simulate import policies_of
 
+_CROSSPLANE = "apiextensions.crossplane.io"
 _FLUX = "kustomize.toolkit.fluxcd.io"
 _NOT_PRUNED = {
     f"{_FLUX}/prune": "disabled",
@@ -44,6 +45,16 @@ def by_identity(documents: Iterable[Document]) -> dict[Identity, Document]:
     return {Identity.of(document.data): document for document in documents}
 
 
+def kinds_defined_by(documents: Iterable[Document]) -> set[tuple[str, str]]:
+    """Return the group and kind of each claim and composite that the XRDs among these define."""
+    return {
+        (text_at(each.data, "spec", "group"), text_at(each.data, "spec", names, "kind"))
+        for each in documents
+        if is_a(each.data, _CROSSPLANE, "CompositeResourceDefinition")
+        for names in ("names", "claimNames")
+    }
+
+
 def is_spared(obj: Json) -> bool:
     """Tell whether Flux leaves an object in the cluster when it leaves Git."""
     return any(
@@ -62,6 +73,8 @@ class Objects:
     # Whether a whole plane goes, so that only what holds a cloud resource is at stake.
     is_leaving: bool = False
     keeps_namespaces: bool = False
+    # The groups and kinds whose XRDs are plain objects in Git, so that we cannot run their claims.
+    unsimulated: Collection[tuple[str, str]] = ()
 
     def changes(
         self, old: Mapping[Identity, Document], new: Mapping[Identity, Document]
@@ -94,6 +107,11 @@ class Objects:
             return Change("no-effect", key.kind, _name(key), fields=fields, notes=(note,))
         table = None if is_inert else self.tables.get((new["apiVersion"], key.kind))
         hazards = tuple(hazard_of(table, d, cost) for d in found if (cost := cost_of(table, d)))
+        is_run = (key.group, key.kind) in (*self.unsimulated, (_CROSSPLANE, "Composition"))
+        if is_run and any(each.path[0] == "spec" for each in found):
+            why = "only a cluster runs a Composition that is not the blueprint's"
+            step = "Check what it composes by other means, then pass --allow-destroy."
+            hazards += (Hazard(HazardType.UNKNOWN, f"it is not simulated: {why}", (step,)),)
         source = f"{document.file}:{document.line()}" if hazards else None
         return Change(
             "changed", key.kind, _name(key), fields=fields, hazards=hazards, source=source

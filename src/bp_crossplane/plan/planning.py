@@ -37,7 +37,7 @@ def make_plan(
     with ThreadPoolExecutor(1) as pool:
         asked = pool.submit(_changes_and_references, revision)
         blueprint = blueprint_of(workspace)
-        changed, reaches = asked.result()
+        changed, references = asked.result()
 
     def has_changed(*starts: str) -> bool:
         return any(path.startswith(tuple(prefix + each for each in starts)) for path in changed)
@@ -61,7 +61,7 @@ def make_plan(
         before = blueprint
         if had_fleet and has_changed(*SOURCES, BOOTSTRAP):
             export_blueprint(revision, tree)
-            if has_changed(*SOURCES) or _chart_version(old) != _chart_version(head):
+            if has_changed(*SOURCES) or _blueprint_settings(old) != _blueprint_settings(head):
                 before = _base_blueprint(old, base)
         changes, breaks = _blueprint_changes(before, blueprint, samples)
         if not had_fleet:
@@ -70,7 +70,7 @@ def make_plan(
         top = f"{prefix}{CLUSTERS}/"
         was = {*_sovereigns_of(revision.files_at(top), top)}
         # Git does not report a sovereign that it is told to ignore.
-        touched = {*head.names} - was | {*_sovereigns_of(_reaching(changed, reaches), top)}
+        touched = {*head.names} - was | {*_sovereigns_of(_reaching(changed, references), top)}
         names = sorted(was | touched if changes else touched)
         if not changes and has_changed(f"{BUNDLE}/") and revision.files_at(prefix + SOURCES[0]):
             note = f"To publish it, raise the chart's version above {blueprint.version}."
@@ -84,7 +84,7 @@ def make_plan(
 
 def _changes_and_references(revision: Revision) -> tuple[set[str], list[PathReference]]:
     revision.files_at("")
-    return revision.changed_files(), revision.repository.reaches()
+    return revision.changed_files(), revision.repository.path_references()
 
 
 def _new_fleet(revision: Revision, changed: set[str]) -> Change:
@@ -102,8 +102,9 @@ def _new_fleet(revision: Revision, changed: set[str]) -> Change:
     return Change("created", "Fleet", notes=("The base has no fleet, so everything is new.",))
 
 
-def _chart_version(fleet: Fleet) -> str | None:
-    return fleet.bootstrap.chart_version if fleet.bootstrap else None
+def _blueprint_settings(fleet: Fleet) -> tuple[str | None, bool]:
+    version = fleet.bootstrap.chart_version if fleet.bootstrap else None
+    return version, fleet.workspace.layers_sources()
 
 
 def _base_blueprint(old: Fleet, base: str) -> Blueprint:
@@ -150,10 +151,10 @@ def _sovereigns_of(paths: Iterable[str], top: str) -> Iterator[str]:
             yield name
 
 
-def _reaching(changed: set[str], reaches: list[PathReference]) -> set[str]:
+def _reaching(changed: set[str], references: list[PathReference]) -> set[str]:
     """Add to the changed files those that lead to one, however many steps away."""
     by_target: dict[str, list[str]] = {}
-    for file, target in reaches:
+    for file, target in references:
         by_target.setdefault(target, []).append(file)
     found, fresh = set(changed), changed
     while fresh and by_target:

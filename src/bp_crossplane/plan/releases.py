@@ -32,7 +32,11 @@ def export_blueprint(revision: Revision, folder: Path) -> None:
     revision.export((prefix + path for path in (*SOURCES, BOOTSTRAP)), folder)
     if top / prefix == clone_root() and revision.files_at(prefix + _CHART):
         # Here the installed blueprint is the working tree, which must not stand in for the past.
+        # A revision from before there were families needs the installed ones, though.
+        has_families = revision.files_at(f"{prefix}{SOURCES[1]}families/")
         for source in (top / prefix / SOURCES[1]).glob("*/"):
+            for each in source.glob("*/") if source.name == "families" and has_families else ():
+                (folder / each.relative_to(top)).mkdir(parents=True, exist_ok=True)
             (folder / source.relative_to(top)).mkdir(parents=True, exist_ok=True)
 
 

@@ -65,6 +65,11 @@ class SovereignAtRevision:
             d for d in self.sovereign.objects if not any(d is each for each in apart)
         )
 
+    @property
+    def plain_objects(self) -> list[Document]:
+        """All that Flux applies from Git and that the blueprint does not run."""
+        return [*self.own_objects.values(), *self.synced.values()]
+
     @cached_property
     def bundled(self) -> dict[Identity, Document]:
         """The bundle's objects, without what is compared elsewhere: templates and chart values."""

@@ -12,7 +12,7 @@ from bp_crossplane.plan.claims import Claims
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.fields import Redactor, differences
 from bp_crossplane.plan.model import Change, FieldChange, Hazard, SovereignPlan
-from bp_crossplane.plan.objects import Objects
+from bp_crossplane.plan.objects import Objects, kinds_defined_by
 from bp_crossplane.plan.planes import entering_crossplane, leaving_crossplane, leaving_native
 from bp_crossplane.plan.redirects import redirects
 from bp_crossplane.plan.releases import Releases
@@ -47,6 +47,11 @@ class Planner:
     @cached_property
     def _objects(self) -> Objects:
         return Objects(self._redactor, self.releases.head.tables)
+
+    def _objects_of(self, sovereign: SovereignAtRevision) -> Objects:
+        return dataclasses.replace(
+            self._objects, unsimulated=kinds_defined_by(sovereign.plain_objects)
+        )
 
     def _changes(self, old: Sovereign | None, new: Sovereign | None) -> Iterator[Change]:
         releases, before = self.releases, None
@@ -125,7 +130,7 @@ class Planner:
         yield from self._objects.changes(before.synced, after.synced)
 
     def _staying(self, before: SovereignAtRevision, after: SovereignAtRevision) -> Iterator[Change]:
-        yield from self._objects.changes(before.synced, after.synced)
+        yield from self._objects_of(after).changes(before.synced, after.synced)
         yield from self._objects.changes(before.bundled, after.bundled)
         yield from self._values(before, after)
         yield from self._own_objects(before, after)
@@ -149,7 +154,7 @@ class Planner:
         step = after.sovereign.claims_step
         patches = mappings_at(step.data if step else None, "spec", "patches")
         keeps = any(text_at(patch, "target", "kind") == "Namespace" for patch in patches)
-        objects = dataclasses.replace(self._objects, keeps_namespaces=keeps)
+        objects = dataclasses.replace(self._objects_of(after), keeps_namespaces=keeps)
         yield from objects.changes(old, after.own_objects)
 
     def _values(self, before: SovereignAtRevision, after: SovereignAtRevision) -> Iterator[Change]:

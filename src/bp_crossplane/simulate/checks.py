@@ -41,7 +41,8 @@ def check_claims(
     shortcut: bool = False,
 ) -> dict[Identity, Rendered]:
     """Settle and judge each claim, and return its last reconcile."""
-    simulator = Simulator(blueprint, admitted.claims, values, shortcut=shortcut)
+    others = (each.data for each in admitted.others)
+    simulator = Simulator(blueprint, admitted.claims, values, shortcut=shortcut, others=others)
     outcomes = {}
     for identity in admitted.claims:
         try:

@@ -2,16 +2,17 @@
 
 The fake one imitates crossplane-runtime's managed reconciler, and knows a kind only by its table.
 Known differences: every call succeeds at once, a field that cannot change is changed all the same,
-and a resource that is looked for exists as its spec describes it, unless it was deleted.
+and a resource that is looked for exists as its spec describes it, unless it is known not to.
 """
 
 import abc
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from bp_crossplane.blueprint import EXTERNAL_NAME, Table
-from bp_crossplane.manifests import Identity, Json, field, text_at
+from bp_crossplane.blueprint import EXTERNAL_NAME, Family, Table
+from bp_crossplane.blueprint.tables import pattern_of
+from bp_crossplane.manifests import FindingsError, Identity, Json, field, leaves, text_at
 from bp_crossplane.simulate.engine import RESOURCE_KEY
 from bp_crossplane.simulate.placeholders import HEALTHY, Placeholders, secret_text
 
@@ -44,6 +45,22 @@ def external_of(resource: Json) -> External:
     return text_at(resource, "apiVersion"), text_at(resource, "kind"), external_name(resource)
 
 
+def answers_of(family: Family | None) -> Answer | None:
+    """Return the `answer` of a family's answers.py, with its faults as findings."""
+    if family is None or (module := family.module("answers")) is None:
+        return None
+
+    def answer(resource: Json, previous: Json) -> Json | None:
+        try:
+            return dict(module.answer(resource, previous) or {})
+        except Exception as error:
+            message = f"answers.py cannot be run ({error}); give it answer(resource, previous)"
+            unusable = FindingsError([family.document.finding((), "family", message)])
+            raise family.modules.fault(error) or unusable from None
+
+    return answer
+
+
 class Provider(abc.ABC):
     """Does what the providers do with the resources of one composite."""
 
@@ -68,11 +85,18 @@ class FakeProvider(Provider):
     # The ID for the first resource that it creates. None if the claim has resources already.
     first_id: str | None = None
     answer: Answer | None = None
-    # `status.atProvider`, or None for what was deleted.
-    _world: dict[External, Json | None] = dataclasses.field(default_factory=dict)
+    # Whether the claim made all that it has, so that no part exists unless it was asked for.
+    is_creator: bool = False
+    existing: dataclasses.InitVar[Iterable[Json]] = ()
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, existing: Iterable[Json]) -> None:
         self._is_continued = self.first_id is None
+        # Each resource's `status.atProvider`, or None if it is known not to exist.
+        self._world: dict[External, Json | None] = {
+            external_of(each): field(each, "status", "atProvider")
+            for each in existing
+            if field(each, "spec", "forProvider")
+        }
 
     def observe(self, desired: Json, previous: Json | None) -> Json:
         table = self._table_of(desired)
@@ -87,10 +111,10 @@ class FakeProvider(Provider):
         resource = desired | {"metadata": metadata | {"annotations": annotations}}
         external, allowed = external_of(resource), policies_of(desired)
         was = field(previous, "status") or {}
-        is_gone = self._world.get(external, was.get("conditions") != _ABSENT) in (None, False)
-        if is_gone and "Create" not in allowed:
+        live = self._world.get(external, was.get("atProvider"))
+        is_absent = live is None and (external in self._world or self._was_never_made(table, asked))
+        if is_absent and "Create" not in allowed:
             return resource | {"status": {"conditions": _ABSENT}}
-        live = None if is_gone else self._world.get(external, was.get("atProvider"))
         if live is None or "Update" in allowed:
             is_import = live is None and "Create" not in allowed
             live = self._applied(table, live or {"id": own_id}, asked, is_import=is_import)
@@ -121,6 +145,18 @@ class FakeProvider(Provider):
         first, self.first_id = self.first_id, None
         key = desired["metadata"]["annotations"][RESOURCE_KEY]
         return first or self.placeholders.id_of(self.owner, key, is_new=self._is_continued)
+
+    def _was_never_made(self, table: Table, asked: Json) -> bool:
+        """Tell whether a part is missing from a parent that the claim made."""
+        facts = table.for_provider if self.is_creator else {}
+        parents = {(it.parent, str(asked.get(name))) for name, it in facts.items() if it.parent}
+        parent = next((live for key, live in self._world.items() if key[1:] in parents), None)
+        return parent is not None and not any(
+            asked.get(name) == value and it.in_parent == pattern_of(path)
+            for name, it in facts.items()
+            if it.in_parent
+            for path, value in leaves(parent)
+        )
 
     def _applied(self, table: Table, live: Json, asked: Json, *, is_import: bool) -> Json:
         """Return what is reported once the resource has what was asked for."""

@@ -1,9 +1,9 @@
 """Claims, each reconciled until it is stable, with the claims that it refers to or composes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bp_crossplane.blueprint import Api, Blueprint, Claim
-from bp_crossplane.manifests import FindingsError, Identity, Json, field
+from bp_crossplane.manifests import FindingsError, Identity, Json, field, name_of
 from bp_crossplane.simulate.composites import composite_for, composition_for
 from bp_crossplane.simulate.engine import (
     CompositionError,
@@ -15,7 +15,8 @@ from bp_crossplane.simulate.engine import (
 )
 from bp_crossplane.simulate.outcome import Outcome, Step
 from bp_crossplane.simulate.placeholders import Placeholders
-from bp_crossplane.simulate.provider import FakeProvider, Provider, policies_of
+from bp_crossplane.simulate.provider import FakeProvider, Provider, answers_of, policies_of
+from bp_crossplane.simulate.unreported import unreported_gaps
 
 MAX_STEPS = 40
 NEVER_STABLE = "the Composition never comes to rest; it must ask for a steady state"
@@ -39,7 +40,10 @@ class Simulator:
         *,
         placeholders: Placeholders | None = None,
         shortcut: bool = True,
+        others: Iterable[Json] = (),
     ) -> None:
+        """`others` are the cluster's objects that are no claims, as far as they are known."""
+        self._other_compositions = {name_of(it) for it in others if it.get("kind") == "Composition"}
         self.blueprint, self.claims = blueprint, claims or {}
         self.values = values or blueprint.values_with_everything
         self.placeholders = placeholders or Placeholders()
@@ -143,25 +147,26 @@ class Simulator:
         depth: int,
     ) -> Outcome:
         api, composite = _as_continued(claim, prior)
-        if reason := _why_not_runnable(api, composite):
+        if reason := _why_not_runnable(api, composite, self._other_compositions):
             nothing = Rendered(composite | {"status": {"conditions": []}}, {}, {}, ())
             return Outcome(claim, [Step(nothing, {})], gaps=[reason], is_stable=True, was_run=False)
         outcome = Outcome(claim, children=dict(prior.children) if prior else {})
         observed = prior.resources if prior else {}
-        provider = given or self._fake_provider(claim, is_new=not observed)
+        provider = given or self._fake_provider(claim, observed)
         values, shortcut = self._values_of(claim), Shortcut() if self._shortcut else None
 
         def look_up(wanted: Requirement) -> list[Json]:
             return self.look_up(wanted, composite)
 
-        while not outcome.is_stable and len(outcome.steps) < max_steps:
+        def step(observed: dict[str, Json]) -> Rendered:
             details = {key: provider.connection_details(each) for key, each in observed.items()}
             details |= {k: it.rendered.connection_details for k, it in outcome.children.items()}
-            if shortcut and outcome.children:
-                shortcut = Shortcut()  # The script may have asked for one, and they move.
-            rendered = reconcile(
-                api, composite, values, look_up, observed, details, shortcut=shortcut
-            )
+            # The script may ask for a composite that it composes, and those move between steps.
+            way = Shortcut() if shortcut and outcome.children else shortcut
+            return reconcile(api, composite, values, look_up, observed, details, shortcut=way)
+
+        while not outcome.is_stable and len(outcome.steps) < max_steps:
+            rendered = step(observed)
             composite, before = rendered.composite, observed
             kept = _drop_unwanted(outcome, before, rendered, provider)
             observed = {
@@ -174,15 +179,20 @@ class Simulator:
             outcome.steps.append(Step(rendered, observed))
             outcome.is_stable = observed == before
         outcome.gaps += self._gaps(outcome, prior)
+        if not (outcome.gaps or given):
+            composition = composition_for(api, composite)
+            outcome.gaps += unreported_gaps(self.blueprint, composition, observed, step)
         return outcome
 
-    def _fake_provider(self, claim: Claim, *, is_new: bool) -> Provider:
-        family = self.blueprint.families.get(claim.api.family)
-        answers = family.module("answers") if family else None
-        first_id = self._first_id(claim) if is_new else None
-        answer = getattr(answers, "answer", None)
+    def _fake_provider(self, claim: Claim, observed: dict[str, Json]) -> Provider:
         return FakeProvider(
-            self.blueprint.tables, claim.identity, self.placeholders, first_id, answer
+            self.blueprint.tables,
+            claim.identity,
+            self.placeholders,
+            first_id=None if observed else self._first_id(claim),
+            answer=answers_of(self.blueprint.families.get(claim.api.family)),
+            is_creator=claim.external_name is None,
+            existing=observed.values(),
         )
 
     def _compose(
@@ -250,8 +260,10 @@ def _drop_unwanted(
     return kept
 
 
-def _why_not_runnable(api: Api, composite: Json) -> str | None:
+def _why_not_runnable(api: Api, composite: Json, others: Collection[str]) -> str | None:
     composition = composition_for(api, composite)
+    if not composition and (name := field(composite, "spec", "compositionRef", "name")) in others:
+        return f"its Composition {name} is not the blueprint's, so only a cluster runs it"
     for step in field(composition, "spec", "pipeline") or ():
         if not isinstance(field(step, "input", "script"), str):
             return f"its Composition calls {step['functionRef']['name']}, which only a cluster runs"

@@ -8,8 +8,10 @@ from shared.http_request import json_object
 
 def answer(resource: Json, previous: Json) -> Json | None:
     """Return the status that provider-http stores for a Request."""
-    payload = resource["spec"]["forProvider"]["payload"]
-    wanted = json_object(payload["body"])
+    payload = resource["spec"]["forProvider"].get("payload", {})
+    wanted = json_object(payload.get("body"))
+    if not wanted.keys() >= {"sub", "owner", "fqdn", "ip"}:
+        return None
     [row] = json_object(previous.get("response", {}).get("body")).get("allocations", [{}])
     # PDM cannot change a name once it is committed.
     if row.get("state") != "active":
