@@ -78,9 +78,19 @@ def test_what_was_removed_from_a_copy_stays_away_and_a_new_family_joins(release,
     assert not {"default-hcloud", "provider-helm"} & names
 
 
-def test_without_the_key_a_folder_hides_ours_and_the_error_names_the_key(tmp_path):
+@pytest.mark.parametrize(
+    "files",
+    [
+        TOY,
+        files_of("docs/adding-an-api.md"),
+        {f"{CHART}/templates/mine.yaml": ""},
+        {f"{PLATFORM}/functions/shared/mine.py": ""},
+    ],
+    ids=["family", "API", "template", "helper"],
+)
+def test_without_the_key_a_folder_hides_ours_and_the_error_names_the_key(tmp_path, files):
     with pytest.raises(FindingsError, match="set layer-sources = true"):
-        load_blueprint(write_sources(tmp_path, TOY, layered=False))
+        load_blueprint(write_sources(tmp_path, files, layered=False))
 
 
 def test_with_the_key_a_file_replaces_only_its_namesake(tmp_path):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from bp_crossplane.blueprint.families import Family, read_object
+from bp_crossplane.blueprint.families import Family, read_source
 from bp_crossplane.blueprint.model import CHART_NAME
 from bp_crossplane.blueprint.values import Validator, overlay, value_violations
 from bp_crossplane.manifests import FindingsError, Json, dump, parse_documents, read_text
@@ -33,7 +33,7 @@ class ChartSources:
 def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json) -> ChartSources:
     origins = workspace.files(_FOLDER)
     metadata, values, schema = (
-        read_object(workspace, origins.get(name, workspace.root / _FOLDER / name)).data
+        read_source(workspace, origins, _FOLDER, name).data
         for name in ("Chart.yaml", _VALUES, _SCHEMA)
     )
     files = {name: read_text(path, workspace.display(path)) for name, path in origins.items()}

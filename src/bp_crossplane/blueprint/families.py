@@ -186,15 +186,21 @@ def read_object(workspace: Workspace, path: Path) -> Document:
     return documents[0]
 
 
+def read_source(workspace: Workspace, files: dict[str, Path], folder: str, name: str) -> Document:
+    """Read the object in a file that a source folder must have."""
+    if name not in files:
+        message = (
+            f"this file is missing; {workspace.advice_on_missing(f'{folder}/{name}', 'add it')}"
+        )
+        file = workspace.display(workspace.root / folder / name)
+        raise FindingsError([Finding(file, 1, "error", "blueprint", message)])
+    return read_object(workspace, files[name])
+
+
 def _read_family(
     workspace: Workspace, name: str, files: dict[str, Path], modules: Modules
 ) -> Family:
-    if "family.yaml" not in files:
-        file = workspace.display(workspace.root / FAMILIES / name / "family.yaml")
-        raise FindingsError(
-            [Finding(file, 1, "error", "family", "a family needs this file; add it")]
-        )
-    document = read_object(workspace, files["family.yaml"])
+    document = read_source(workspace, files, f"{FAMILIES}/{name}", "family.yaml")
     data = document.data
     if not _NAME.fullmatch(name) or name in _TAKEN:
         message = f"{name!r} cannot name a family; give its folder a new name like my-cloud"
