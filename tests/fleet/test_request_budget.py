@@ -2,10 +2,11 @@
 
 import pytest
 
-from bp_crossplane.blueprint import Report, admit_documents, compose_claims
+from bp_crossplane.blueprint import Report, admit_objects
 from bp_crossplane.fleet.rules import ClaimScope
 from bp_crossplane.fleet.rules.families import apply_family_rules
 from bp_crossplane.manifests import Document
+from bp_crossplane.simulate import check_claims
 from support.blueprint import own_blueprint
 
 
@@ -28,8 +29,8 @@ def warnings(claims, *arguments):
     blueprint, report = own_blueprint(), Report()
     values = blueprint.values({"packages": {"runtimes": {"provider-hetzner": {"args": arguments}}}})
     documents = [Document("claims.yaml", each) for each in claims]
-    admitted = admit_documents(blueprint, documents, report)
-    composed = compose_claims(blueprint, admitted, values, report, dangling="error", shortcut=True)
+    admitted = admit_objects(blueprint, documents, report)
+    composed = check_claims(blueprint, admitted, values, report, dangling="error", shortcut=True)
     assert report.findings == []
     findings, _ = apply_family_rules(ClaimScope(blueprint, documents, admitted, composed, values))
     assert {(each.rule, each.severity) for each in findings} <= {("request-budget", "warning")}

@@ -14,11 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmark import Bench
-from bp_crossplane.blueprint import Report, admit_documents, compose_claims, template_chart
+from bp_crossplane.blueprint import Report, admit_objects, template_chart
 from bp_crossplane.blueprint.values import overlay
 from bp_crossplane.fleet import Fleet, parallel_map
 from bp_crossplane.fleet.checker import Checker
 from bp_crossplane.manifests import dump_all, read_documents
+from bp_crossplane.simulate import check_claims
 from bp_crossplane.workspace import Workspace
 from support import REPO
 from support.blueprint import EXAMPLES, objects_in, own_blueprint
@@ -157,9 +158,9 @@ def test_the_way_round_protobuf_composes_what_the_sdk_does(path):
     blueprint, outcomes = own_blueprint(), []
     for shortcut in (False, True):
         report = Report()
-        admitted = admit_documents(blueprint, read_documents(path), report)
+        admitted = admit_objects(blueprint, read_documents(path), report)
         values = blueprint.values_with_everything
-        composed = compose_claims(
+        composed = check_claims(
             blueprint, admitted, values, report, dangling="warning", shortcut=shortcut
         )
         # As text, so that the order of keys and 1 against 1.0 count too.

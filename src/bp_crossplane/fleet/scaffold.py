@@ -4,6 +4,7 @@ import dataclasses
 import json
 import textwrap
 from pathlib import Path
+from string import Template
 
 import tomlkit
 
@@ -11,7 +12,6 @@ from bp_crossplane.blueprint import CHART_NAME, Family, load_blueprint, load_fam
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bootstrap import (
     BOOTSTRAP,
-    FORMAT_VERSION,
     KEY_SIGNER,
     PLACEHOLDERS,
     Bootstrap,
@@ -30,106 +30,12 @@ from bp_crossplane.fleet.origin import (
     settings_from,
     signer_from,
 )
-from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, CLUSTERS, Fleet, Sovereign
+from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet, Sovereign
 from bp_crossplane.kube.formats import is_dns_label
-from bp_crossplane.manifests import dump, nearest, read_documents, with_line_ends_of
-from bp_crossplane.workspace import Workspace, write_files
+from bp_crossplane.manifests import dump, nearest, read_documents, read_text, with_line_ends_of
+from bp_crossplane.workspace import Workspace, installed_source, write_files
 
-_BOOTSTRAP = """\
-format-version = {format}
-
-# Where `bp publish` pushes the chart. `bp add-cluster` copies this and the next two settings into
-# each new sovereign's files; changing them here changes no sovereign that exists.
-registry = {registry}
-# This repository, as Flux reaches it.
-git-url = {git_url}
-# Whose signature the chart must have: a keyless identity, or "secret:NAME" for public keys.
-signer = {signer}
-
-# Files under charts/ and platform/ are laid over the installed ones, one by one.
-layer-sources = true
-
-# The version to publish under, for a fleet with APIs of its own. Default: the blueprint's.
-# chart-version = "1.0.0"
-
-# Each sovereign's plane is chosen by its resource-plane/kustomization.yaml, and repeated below.
-"""
-_KUSTOMIZATION = """\
-# {comment}
-apiVersion: kustomize.config.k8s.io/v1beta1
-kind: Kustomization
-resources:{resources}
-"""
-_FLUX_INSTANCE = """\
-# Install Flux Operator and apply this file once. From then on Flux keeps it in step with Git.
-apiVersion: fluxcd.controlplane.io/v1
-kind: FluxInstance
-metadata:
-  name: flux
-  namespace: flux-system
-  annotations:
-    kustomize.toolkit.fluxcd.io/prune: disabled
-spec:
-  distribution:
-    version: {flux}
-    registry: ghcr.io/fluxcd
-  sync:
-    kind: GitRepository
-    url: {url}
-    ref: {ref}
-    path: {path}
-    # A private repository needs a Secret of this name in flux-system.
-    {pull_secret}
-  kustomize:
-    patches:
-      # Otherwise a fix waits for the health check of the commit that it mends.
-      - target:
-          kind: Deployment
-          name: (kustomize-controller|helm-controller)
-        patch: |
-          - op: add
-            path: /spec/template/spec/containers/0/args/-
-            value: --feature-gates=CancelHealthCheckOnNewRevision=true
-"""
-_NAMESPACE = f"""\
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: {CLAIMS_NAMESPACE}
-  annotations:
-    kustomize.toolkit.fluxcd.io/prune: disabled
-"""
-_INPUTS = """\
-# This sovereign's facts, for the bundle. Every key below must stay, even if it is empty.
-apiVersion: fluxcd.controlplane.io/v1
-kind: ResourceSetInputProvider
-metadata:
-  name: sovereign
-  namespace: flux-system
-spec:
-  type: Static
-  defaultValues:
-    name: {name}
-    cloud: {cloud}
-    # Any value of the chart. A claim's family must be switched on here.
-    values:
-{values}
-    # A range follows new compatible versions of the chart. A single version pins it.
-    version: "^{version}"
-    registry: {registry}
-    # Secrets in flux-system for a private registry, as `- name: ghcr`.
-    pullSecrets: []
-    signer:
-{signer}
-    # Where Flux finds the claims, and how it decrypts the Secrets among them.
-    source: {{kind: GitRepository, name: flux-system}}
-    path: {path}
-    decryption: {{provider: sops}}
-    # Flux health checks for kinds that are not the blueprint's.
-    healthChecks: []
-    # Values of Crossplane's own chart.
-    crossplaneValues: {{}}
-"""
+_TEMPLATES = "platform/crossplane/scaffold"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -187,7 +93,7 @@ def init_fleet(
     usable = {key: value for key, value in derived.items() if not setting_problem(key, value)}
     settings = PLACEHOLDERS | usable | chosen
     quoted = {key.replace("-", "_"): _toml_text(value) for key, value in settings.items()}
-    files = {BOOTSTRAP: _BOOTSTRAP.format(format=FORMAT_VERSION, **quoted)} | _bundle()
+    files = _filled("fleet", "", quoted) | _bundle()
     outer = Workspace.find(workspace.root).root
     if workspace.root.is_relative_to(outer / CLUSTERS):
         raise InputError(
@@ -254,49 +160,37 @@ def cluster_entry(name: str, plane: Plane) -> str:
 def sovereign_files(defaults: Defaults, name: str, plane: Plane, cloud: str) -> dict[str, str]:
     """A new sovereign's files, by their paths from the workspace. Both planes are there."""
     sovereign, setting = Sovereign(name), defaults.bootstrap.setting
-    top, claims, planes = sovereign.folder, sovereign.infrastructure_folder, sovereign.plane_folder
     signer, prefix = setting("signer"), defaults.checkout.prefix
     trust: object = {"matchOIDCIdentity": [{"issuer": ISSUER, "subject": signer}]}
     if signer.startswith(KEY_SIGNER):
         trust = {"secretRef": {"name": signer.removeprefix(KEY_SIGNER)}}
     families = {family.key: {"enabled": each == cloud} for each, family in defaults.clouds.items()}
-    is_private = setting("git-url").startswith("ssh:")
-    return {
-        f"{top}/kustomization.yaml": _kustomization(
-            "What Flux syncs.", "flux-instance.yaml", "infrastructure/resource-plane"
-        ),
-        f"{top}/flux-instance.yaml": _FLUX_INSTANCE.format(
-            flux=_scalar(defaults.flux_version),
-            url=_scalar(setting("git-url")),
-            ref=_scalar(f"refs/heads/{defaults.checkout.branch}"),
-            path=_scalar(prefix + top),
-            pull_secret=f"{'' if is_private else '# '}pullSecret: flux-system",
-        ),
-        f"{claims}/kustomization.yaml": _kustomization(
-            "The claims, which the bundle's last step applies.", "namespace.yaml"
-        ),
-        f"{claims}/namespace.yaml": _NAMESPACE,
-        f"{planes}/kustomization.yaml": _kustomization(
-            f"Selects the plane: crossplane or native, never both. {BOOTSTRAP} must agree.", plane
-        ),
-        f"{planes}/native/kustomization.yaml": _kustomization(
-            "The cloud's own operator and its objects. Empty while OpenTofu owns everything."
-        ),
-        f"{planes}/crossplane/kustomization.yaml": _kustomization(
-            "The shared bundle, and this sovereign's inputs to it.",
-            "../../../../_bundle",
-            "inputs.yaml",
-        ),
-        f"{planes}/crossplane/inputs.yaml": _INPUTS.format(
-            name=_scalar(name),
-            cloud=cloud,
-            values=_block(families),
-            version=defaults.chart_version,
-            registry=_scalar(setting("registry")),
-            signer=_block(trust),
-            path=_scalar(f"./{prefix}{claims}"),
-        ),
+    texts = {
+        "name": name,
+        "cloud": cloud,
+        "plane": plane,
+        "flux": defaults.flux_version,
+        "url": setting("git-url"),
+        "ref": f"refs/heads/{defaults.checkout.branch}",
+        "registry": setting("registry"),
+        "sync_path": prefix + sovereign.folder,
+        "claims_path": f"./{prefix}{sovereign.infrastructure_folder}",
     }
+    slots = {key: dump(text).removesuffix("\n") for key, text in texts.items()} | {
+        "values": _block(families),
+        "signer": _block(trust),
+        "version": defaults.chart_version,
+        "if_private": "" if setting("git-url").startswith("ssh:") else "# ",
+    }
+    return _filled("sovereign", sovereign.folder, slots)
+
+
+def _filled(templates: str, folder: str, slots: dict[str, str]) -> dict[str, str]:
+    """Fill in a folder of templates, and name each result by its path below `folder`."""
+    top = installed_source(f"{_TEMPLATES}/{templates}")
+    names = sorted(path.relative_to(top) for path in top.rglob("*.template"))
+    texts = {Path(folder, name.with_suffix("")).as_posix(): read_text(top / name) for name in names}
+    return {path: Template(text).substitute(slots) for path, text in texts.items()}
 
 
 def _bundle() -> dict[str, str]:
@@ -319,15 +213,6 @@ def _with_cluster(bootstrap: Bootstrap, name: str, plane: Plane) -> str:
     # An inline table cannot be continued further down.
     clusters[name] = {"resource-plane": plane}
     return tomlkit.dumps(document)
-
-
-def _kustomization(comment: str, *entries: str) -> str:
-    resources = "".join(f"\n  - {entry}" for entry in entries) or " []"
-    return _KUSTOMIZATION.format(comment=comment, resources=resources)
-
-
-def _scalar(text: str) -> str:
-    return dump(text).removesuffix("\n")
 
 
 def _block(value: object) -> str:
