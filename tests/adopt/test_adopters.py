@@ -120,6 +120,12 @@ def test_the_proof_holds_a_familys_own_code_to_account(site, sources, file, old,
     assert adopt(site, ZONE) == {"dns_zone.main": f"refused: its claim {reason}"}
 
 
+def test_attributes_that_no_adopter_reads_may_have_any_form(site, sources):
+    odd = ZONE.but(attributes=ZONE.attributes | {"labels": ["a"], "name": {"en": "b"}})
+
+    assert adopt(site, odd)["dns_zone.main"].startswith("adopted: DnsZone zone-")
+
+
 def test_the_kind_table_says_what_an_update_would_reset(site, sources):
     signed = ZONE.but(attributes=ZONE.attributes | {"signed": True})
 

@@ -9,7 +9,7 @@ from bp_crossplane.adopt.adopters import Adopter, PartAdopter, Ref
 from bp_crossplane.adopt.attributes import AttributeFault, Attributes
 from bp_crossplane.adopt.registry import AdoptableKind, Registry
 from bp_crossplane.adopt.state import Instance, printable
-from bp_crossplane.manifests import Json
+from bp_crossplane.manifests import Json, text_at
 
 SOVEREIGN_LABEL = "catalyst.openova.io/sovereign"
 
@@ -145,9 +145,9 @@ class Inventory:
     def _why_not_ours(self, instance: Instance, ref: Ref) -> str | None:
         if ref in self.doomed:
             return f"has the same ID as {self.doomed[ref]}, which OpenTofu will destroy"
-        label = instance.attributes.labels().get(SOVEREIGN_LABEL)
+        label = text_at(instance.attributes.values, "labels", SOVEREIGN_LABEL)
         if label and label.lower() != self._sovereign:
-            shown = instance.shown.labels().get(SOVEREIGN_LABEL)
+            shown = text_at(instance.shown.values, "labels", SOVEREIGN_LABEL)
             return "labelled for another sovereign" + (f", {printable(shown)}" if shown else "")
         if ref in self._elsewhere:
             return f"already claimed by {self._elsewhere[ref]}"
