@@ -147,6 +147,21 @@ def test_a_first_offering_breaks_nothing(fleet):
     assert len(json.loads(fleet.bp("catalog"))["services"]) == 2
 
 
+def test_a_first_cloud_is_published_with_its_pin_under_the_next_patch(publisher):
+    publisher.edit("bootstrap.toml", "chart-version", "layer-sources = true\nchart-version")
+    assert publisher.publish().returncode == 0
+    write_sources(publisher.root, files_of(FAMILY_PAGE))
+    publisher.set_version("1.0.1")
+
+    result = publisher.publish()
+
+    assert result.returncode == 0 and "break" not in result.stderr, result.stderr
+    flags = ("--version", "1.0.1", "--plain-http", "--kube-version", "1.34.0")
+    chart = f"{publisher.url}/bp-crossplane"
+    pulled = publisher.run("helm", "template", chart, *flags, "--set", "toy.enabled=true")
+    assert "kind: XToyBucket" in pulled and "toy/provider-toy:v1.0.0" in pulled
+
+
 def test_the_reference_replaces_and_removes_only_its_own_pages(fleet):
     folder = fleet.root / "docs/reference"
     write_sources(folder, {"README.md": "Mine.\n", "notes.md": "Mine.\n"})

@@ -65,8 +65,9 @@ def test_the_same_sources_give_the_same_bytes(tmp_path):
         (SERVER_SCRIPT, "import base64", "import yaml", "cannot import yaml"),
         (SERVER_SCRIPT, "import Composite,", "import Composit,", "did you mean Composite?"),
         (SERVER_SCRIPT, "def read_user_data(", "def read user data(", "mend it"),
+        (SERVER_SCRIPT, "LARGEST_USER_DATA = ", "LARGEST_USER_DATA = 1 / 0 * ", "ZeroDivision"),
     ],
-    ids=["undefined name", "bad CEL", "bad YAML", "missing module", "missing name", "bad Python"],
+    ids=["no name", "bad CEL", "bad YAML", "no module", "no helper", "bad Python", "fails to load"],
 )
 def test_a_fault_in_a_source_is_reported_at_its_line(tmp_path, file, old, new, words):
     path = copy_sources(tmp_path) / file

@@ -78,6 +78,23 @@ def test_what_was_removed_from_a_copy_stays_away_and_a_new_family_joins(release,
     assert not {"default-hcloud", "provider-helm"} & names
 
 
+def test_a_family_that_was_added_to_a_copied_chart_still_is_one(release, tmp_path):
+    workspace, report = copied(release, tmp_path, "charts", "platform"), Report()
+    for file, old, new in [
+        (f"{CHART}/values.yaml", "localHost:", "mine: {enabled: true}\nlocalHost:"),
+        (f"{CHART}/values.schema.json", '"stage": {', '"mine": {}, "stage": {'),
+        (f"{PLATFORM}/compositions/xrd-local-host.yaml", '= "local-host"', '= "mine"'),
+    ]:
+        (tmp_path / file).write_text((release / file).read_text().replace(old, new, 1))
+
+    blueprint = load_blueprint(workspace)
+    check_files(workspace, blueprint, [release / "examples/local-host.yaml"], report)
+
+    assert [api.name for api in blueprint.apis if api.family == "mine"] == ["local-host"]
+    assert any(key[2] == "local-host.compose.openova.io" for key in rendered(blueprint))
+    assert (report.errors, report.checked["claim"]) == ([], 1)
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -16,6 +16,7 @@ from bp_crossplane.manifests import (
     Finding,
     FindingsError,
     Json,
+    field,
     format_path,
     read_documents,
 )
@@ -59,7 +60,7 @@ class UniqueKey:
 
     def value(self, obj: Json) -> Any:
         """Return what a claim or composite has at `field`, or None."""
-        return _at(obj, self.field)
+        return field(obj, *self.field)
 
     def describe(self, kind: str, obj: Json) -> str | None:
         """Name what a claim or composite holds. None if it holds no such key."""
@@ -67,7 +68,7 @@ class UniqueKey:
             return None
 
         def fill(slot: re.Match[str]) -> str:
-            value = kind if slot[1] == "kind" else _at(obj, tuple(slot[1].split(".")))
+            value = kind if slot[1] == "kind" else field(obj, *slot[1].split("."))
             return "" if value is None else str(value)
 
         return _SLOT.sub(fill, self.what)
@@ -244,9 +245,3 @@ def _unique_key(entry: Json) -> UniqueKey:
 @functools.cache
 def _validator() -> Validator:
     return Validator(read_documents(Path(__file__).with_name("family.schema.yaml"))[0].data)
-
-
-def _at(value: Any, path: tuple[str, ...]) -> Any:
-    for step in path:
-        value = value.get(step) if isinstance(value, dict) else None
-    return value

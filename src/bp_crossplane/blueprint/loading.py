@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bp_crossplane.blueprint.chart_sources import load_chart
 from bp_crossplane.blueprint.families import Family, load_families, load_packages
+from bp_crossplane.blueprint.family_code import Modules
 from bp_crossplane.blueprint.model import FAMILY_LABEL, Api, Blueprint
 from bp_crossplane.blueprint.offerings import load_offerings
 from bp_crossplane.blueprint.scripts import Scripts
@@ -28,6 +29,11 @@ def load_blueprint(
     families = load_families(workspace)
     packages = load_packages(workspace, families)
     chart = load_chart(workspace, families.values(), packages)
+    # In the first release, a family was only a value of the chart that has `enabled`.
+    for key, value in chart.values.items():
+        if key not in families and isinstance(value, dict) and "enabled" in value:
+            document = Document(workspace.display(chart.origins["values.yaml"]), {})
+            families[key] = Family(key, key, key, document, Modules(workspace, {}))
     tables = load_tables(workspace)
     scripts = Scripts(workspace, tables)
     apis = _load_apis(workspace, scripts, tables, families)

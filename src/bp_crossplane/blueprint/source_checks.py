@@ -7,7 +7,9 @@ from pathlib import Path
 
 from bp_crossplane.blueprint.chart import KEEP, chart_files, release_size, templated_documents
 from bp_crossplane.blueprint.model import STAGES, Api, Blueprint
+from bp_crossplane.blueprint.offerings import FAMILY as OFFERINGS
 from bp_crossplane.blueprint.report import Emitted, Report
+from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, field, text_at
 from bp_crossplane.workspace import Workspace
@@ -33,6 +35,7 @@ def check_blueprint(
 ) -> None:
     """Check every API, and both stages of the staged chart with every family on."""
     seen: dict[tuple[str, str], Document] = {}
+    scripts = Scripts(workspace)
     for api in blueprint.apis:
         report.checked["XRD"] += 1
         report.checked["Composition"] += len(api.compositions)
@@ -45,6 +48,8 @@ def check_blueprint(
                 type_meta = text_at(given, "apiVersion"), text_at(given, "kind")
                 if "script" in given or blueprint.kinds.get(*type_meta):
                     report.emitted.append(Emitted(given, label, composition))
+                if api.shared_text and api.family != OFFERINGS:
+                    report.findings += scripts.faults_in_loading(text_at(given, "script"))
         for document in (api.xrd, *api.compositions.values()):
             kind, name = document.data["kind"], document.data["metadata"]["name"]
             if (first := seen.setdefault((kind, name), document)) is not document:

@@ -7,7 +7,7 @@ from typing import Any
 
 from bp_crossplane.blueprint.offerings.language import Language
 from bp_crossplane.blueprint.offerings.shapes import NAME, PLAN, SERVICE, Place
-from bp_crossplane.manifests import Document, FieldPath, Finding, Json, nearest
+from bp_crossplane.manifests import Document, Finding, Json, field, nearest
 
 _KEY = "serviceDefinitions"
 _ROOTS = ((_KEY,), ("parameters", "spks_crossplane", _KEY))
@@ -69,7 +69,7 @@ class Reader:
 
     def services(self, document: Document) -> Iterator[Service]:
         """Yield each service whose own fields and whose plans' are sound."""
-        roots = {root: _at(document.data, root) for root in _ROOTS}
+        roots = {root: field(document.data, *root) for root in _ROOTS}
         if all(definitions is None for definitions in roots.values()):
             guess = nearest(_KEY, document.data)
             fix = f"write {_KEY} for {guess}" if guess and guess != _KEY else "add them"
@@ -170,9 +170,3 @@ class Reader:
 
     def _refuse(self, place: Place, rule: str, message: str) -> None:
         self._findings.append(place.finding(rule, message))
-
-
-def _at(value: Any, path: FieldPath) -> Any:
-    for step in path:
-        value = value.get(step) if isinstance(value, dict) else None
-    return value

@@ -8,10 +8,11 @@ import json
 import re
 import sys
 import textwrap
+import traceback
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from bp_crossplane.blueprint.scripts.running import SETTINGS_LINE
+from bp_crossplane.blueprint.scripts.running import SETTINGS_LINE, load_script
 from bp_crossplane.blueprint.scripts.sources import Source, parse
 from bp_crossplane.blueprint.tables import FOR_PROVIDER, Table
 from bp_crossplane.manifests import Finding, FindingsError, Json, nearest, read_text
@@ -54,7 +55,7 @@ class Bundle:
         data = base64.b64encode(bz2.compress("".join(self.sections.values()).encode())).decode()
         lines = _quoted(textwrap.fill(data, 1000) + "\n")
         text = f"import base64, bz2\nexec(bz2.decompress(base64.b64decode({lines})))\n"
-        return dataclasses.replace(self, sections={"shared/-packed.py": text})
+        return dataclasses.replace(self, sections={"shared/bp-packed.py": text})
 
     def text(self, **constants: str) -> str:
         """Return the script. A module that sets one of the constants to "{}" gets its value."""
@@ -95,14 +96,23 @@ class Scripts:
             for file, source in sources.items()
         }
         loader = parse(read_text(Path(__file__).with_name("loader.py"))).terse
-        sections["shared/-loader.py"] = re.sub(r"(?m)^\n", "", loader)
+        sections["shared/bp-loader.py"] = re.sub(r"(?m)^\n", "", loader)
         constants = {"FACTS_JSON": self._facts(sources)} if _KINDS in sources else {}
         # An exchange brings its settings to shared.core, and to no other module.
         readers = {file for file, source in sources.items() if "SETTINGS_JSON" in source.text}
         takes_exchange = readers == {_CORE} and {"answer", "Exchange"} <= sources[_CORE].bound
-        return Bundle(
-            sections, constants, sources[main].entry if takes_exchange else None, warnings
-        )
+        entry = sources[main].entry if takes_exchange else None
+        return Bundle(sections, constants, entry, warnings)
+
+    def faults_in_loading(self, script: str) -> Iterator[Finding]:
+        """Run a script's top level, and report what one of our files raises there."""
+        try:
+            load_script(script)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            for at in [each for each in frames if each.filename in self.files][-1:]:
+                message = f"loading the script raises {error!r}; mend it"
+                yield from self._fault(at.filename, at.lineno or 1, message).findings
 
     def _add(
         self, file: str, sources: dict[str, Source], importers: tuple[str, ...]
@@ -211,7 +221,7 @@ def _module(file: str) -> str:
 
 def _stored_name(file: str) -> str:
     """No module's name has a hyphen, so these names cannot clash."""
-    name = file.removeprefix("shared/").replace("/", ".") if "/" in file else f"-main-{file}"
+    name = file.removeprefix("shared/").replace("/", ".") if "/" in file else f"bp-main-{file}"
     return f"shared/{name}"
 
 
