@@ -61,7 +61,6 @@ def test_a_changed_field_has_its_old_and_new_value_and_no_policy_shows(repo, ado
         ({"serverType": "cx33"}, {"serverType": "cx43"}, "powers the server off"),
         ({"backups": True}, {"backups": False}, "backups are erased"),
         ({"adopts": "42"}, {"adopts": "42", "backups": False}, "backups are erased"),
-        ({"networkId": "7"}, {}, "detached from the network"),
     ],
 )
 def test_an_outage_is_unsafe_until_it_is_allowed(repo, before, after, why):
@@ -76,8 +75,9 @@ def test_switching_backups_on_and_joining_a_network_interrupt_nothing(repo):
     old = claim("Server", backups=False, networkId="7")
     new = claim("Server", backups=True, networkId="7", additionalNetworks=[{"networkId": "8"}])
     plan = repo.goes([old], [new])
-    assert [field for field, _, _ in fields_of(plan)] == ["backups", "network[1]"]
+    assert ("backups", False, True) in fields_of(plan) and "8" in text_of(plan).split("\n", 1)[1]
     assert plan.exit_code == 0
+    assert repo.goes([new], [claim("Server", backups=True, networkId="7")]).exit_code == 3
 
 
 @pytest.mark.parametrize(

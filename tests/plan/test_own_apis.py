@@ -139,7 +139,7 @@ class TestAPoolOfServers:
         repo.commit()
         script = f"{SOURCES}/functions/hetzner-server.py"
         shutil.copy(REPO / script, repo.root / script)
-        repo.replace(script, 'parameters["serverType"]', '"cx53"')
+        repo.replace(script, '"serverType": ', '"serverType": "cx53" or ')
         release(repo)
         assert hazards_of(repo.plan()) == ["outage"]
 

@@ -1,10 +1,14 @@
 """Reading kind tables."""
 
+import re
+
 import pytest
 
 from bp_crossplane.blueprint.tables import KINDS, load_tables
-from bp_crossplane.manifests import FindingsError
+from bp_crossplane.manifests import FindingsError, read_documents
 from bp_crossplane.workspace import Workspace
+from support import REPO
+from support.manual import blocks
 from support.own_apis import write
 
 SERVER = ("server.hetzner.crossplane.io/v1alpha1", "Server")
@@ -43,3 +47,14 @@ def test_a_mistake_is_named_on_its_line(tmp_path, line, words):
         tables_with(tmp_path, f"apiVersion: v1\nkind: Thing\n{line}\n")
     [finding] = refusal.value.findings
     assert (finding.line, finding.rule) == (3, "kind-table") and words in finding.message
+
+
+def test_the_manual_has_every_key_and_its_example_is_a_table(tmp_path):
+    page = REPO / "docs/kind-tables.md"
+    [example] = blocks(page, "yaml")
+    assert tables_with(tmp_path, example)["storage.example.net/v1", "Bucket"].reports
+    [schema] = read_documents(REPO / "src/bp_crossplane/blueprint/table.schema.yaml")
+    keys = schema.data["properties"]
+    field_keys = keys["fields"]["additionalProperties"]["else"]["properties"]
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"(?m)^\| [^|]*", page.read_text())))
+    assert {*listed, "apiVersion", "kind"} == {*keys, *field_keys}

@@ -71,7 +71,7 @@ forProvider:
   name: string
   labels: {type: map, resetIfOmitted: true}
   serverType: {type: string, change: outage, why: a resize powers the server off}
-  keepDisk: {type: boolean, writeOnly: true, local: true}
+  keepDisk: {type: boolean, writeOnly: true}
   image: {type: string, change: replacement, resetIfOmitted: true}
   location: {type: string, change: replacement}
   userData: {type: string, change: replacement, sensitive: true, writeOnly: true}

@@ -34,7 +34,6 @@ properties:
           default: {}
           computed: *flag
           writeOnly: *flag
-          local: *flag
           listType: {enum: [set]}
           listKey: *text
           parent: *text

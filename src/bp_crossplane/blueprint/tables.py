@@ -15,6 +15,7 @@ from bp_crossplane.manifests import (
     Json,
     field,
     format_path,
+    leaves,
     read_documents,
 )
 from bp_crossplane.workspace import Workspace, installed_source
@@ -59,7 +60,6 @@ class Field:
     default: Any = None
     computed: bool = False
     write_only: bool = False
-    local: bool = False
     list_type: Literal["set"] | None = None
     list_key: str | None = None
     parent: str | None = None
@@ -92,6 +92,15 @@ class Table:
         """Make a resource's ID of its fields. Empty for a kind whose IDs are handed out."""
         fields = resource | resource["spec"]["forProvider"]
         return _SLOT.sub(lambda slot: str(field(fields, *slot[1].split(".")) or ""), self.id or "")
+
+    def comes_with(self, part: Json, parent: Json) -> bool:
+        """Tell whether the fields of a part's parent make the part exist."""
+        return any(
+            facts.in_parent == pattern_of(path) and part.get(name) == value
+            for name, facts in self.for_provider.items()
+            if facts.in_parent
+            for path, value in leaves(parent)
+        )
 
     def to_kind(self) -> Kind:
         """Make a schema that refuses every field that the table lacks."""

@@ -63,7 +63,7 @@ class Resources:
             if key in outcome.children:
                 continue
             if key not in before or key in dropped:
-                change = self._new(key, resource, is_new_claim=prior is None)
+                change = self._new(key, resource, prior)
             else:
                 change = self._edited(key, before[key], resource)
             yield from [change] if change else []
@@ -114,20 +114,28 @@ class Resources:
         known_id = claimed if claimed == external_name(resource) else None
         return Change(action, text_at(resource, "kind"), name, self.label, known_id, **rest)
 
-    def _new(self, key: str, resource: Json, *, is_new_claim: bool) -> Change | None:
+    def _new(self, key: str, resource: Json, prior: Outcome | None) -> Change | None:
         outcome = self.outcome
         stages = [step.observed[key] for step in outcome.steps if key in step.observed]
         allowed = frozenset().union(*map(policies_of, stages))
         is_adopted, level = outcome.claim.external_name is not None, outcome.level
         if level and level.may_update and self._is_part(resource, outcome.resources):
             if is_adopted:
-                action: Action = "adopted" if is_new_claim else "created"
+                action: Action = "created" if prior else "adopted"
                 return self._change(action, key, resource, notes=(_MAY_EXIST,))
-            # One that is never created was made with its parent, and now only gets an object.
-            is_made = is_new_claim or "Create" in allowed
-            return self._change("created", key, resource) if is_made else None
+            # One that was made with its parent only gets an object now.
+            is_there = prior and self._came_with_parent(resource, prior)
+            return None if is_there else self._change("created", key, resource)
         is_found = allowed == {"Observe"} or (is_adopted and "Create" not in allowed)
         return self._change("adopted" if is_found else "created", key, resource)
+
+    def _came_with_parent(self, part: Json, prior: Outcome) -> bool:
+        table = self.blueprint.table_of(part)
+        return table is not None and any(
+            table.comes_with(part["spec"]["forProvider"], each["spec"]["forProvider"])
+            for each in prior.resources.values()
+            if self._goes_with(part, each)
+        )
 
     def _edited(self, key: str, old: Json, new: Json) -> Change | None:
         table, is_written = self.blueprint.table_of(new), key in self.outcome.written
@@ -204,14 +212,15 @@ def hazard_of(table: Table | None, difference: Difference, cost: Field) -> Hazar
 
 def _substance(resource: Json) -> Json:
     """Leave out what only steers the machinery."""
-    metadata = resource["metadata"]
-    annotations = {
-        key: value
-        for key, value in metadata["annotations"].items()
-        if key not in (RESOURCE_KEY, EXTERNAL_NAME) and not key.startswith(f"{GROUP}/")
-    }
     substance = {name: value for name, value in resource.items() if name != "status"}
-    substance["metadata"] = {"labels": metadata["labels"], "annotations": annotations}
+    substance["metadata"] = {
+        place: {
+            key: value
+            for key, value in resource["metadata"][place].items()
+            if key not in (RESOURCE_KEY, EXTERNAL_NAME) and f"{GROUP}/" not in key
+        }
+        for place in ("labels", "annotations")
+    }
     if isinstance(spec := resource.get("spec"), dict):
         substance["spec"] = {name: value for name, value in spec.items() if name not in _POLICIES}
     return substance

@@ -25,7 +25,7 @@ from bp_crossplane.manifests import (
     Severity,
     nearest,
 )
-from bp_crossplane.simulate.engine import Reason, Rendered
+from bp_crossplane.simulate.engine import Reason
 from bp_crossplane.simulate.outcome import Outcome
 from bp_crossplane.simulate.simulator import NEVER_STABLE, Simulator
 from bp_crossplane.workspace import Workspace
@@ -39,8 +39,8 @@ def check_claims(
     *,
     dangling: Severity,
     shortcut: bool = False,
-) -> dict[Identity, Rendered]:
-    """Settle and judge each claim, and return its last reconcile."""
+) -> dict[Identity, Outcome]:
+    """Settle and judge each claim."""
     others = (each.data for each in admitted.others)
     simulator = Simulator(blueprint, admitted.claims, values, shortcut=shortcut, others=others)
     outcomes = {}
@@ -59,7 +59,7 @@ def check_claims(
             for each in outcome.referents
             if each not in known and blueprint.api_of({"apiVersion": each.group, "kind": each.kind})
         )
-    return {identity: outcome.rendered for identity, outcome in outcomes.items()}
+    return outcomes
 
 
 def check_files(
@@ -69,7 +69,7 @@ def check_files(
     report: Report,
     *,
     strict: bool = False,
-) -> tuple[list[Document], Admitted, dict[Identity, Rendered]]:
+) -> tuple[list[Document], Admitted, dict[Identity, Outcome]]:
     """Check claim files by themselves, with every family on, and return what each stage gave."""
     documents = read_files(workspace, paths, report)
     admitted = admit_objects(blueprint, documents, report)

@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, Family, Table
-from bp_crossplane.blueprint.tables import pattern_of
-from bp_crossplane.manifests import FindingsError, Identity, Json, field, leaves, text_at
+from bp_crossplane.manifests import FindingsError, Identity, Json, field, text_at
 from bp_crossplane.simulate.engine import RESOURCE_KEY
 from bp_crossplane.simulate.placeholders import HEALTHY, Placeholders, secret_text
 
@@ -151,12 +150,7 @@ class FakeProvider(Provider):
         facts = table.for_provider if self.is_creator else {}
         parents = {(it.parent, str(asked.get(name))) for name, it in facts.items() if it.parent}
         parent = next((live for key, live in self._world.items() if key[1:] in parents), None)
-        return parent is not None and not any(
-            asked.get(name) == value and it.in_parent == pattern_of(path)
-            for name, it in facts.items()
-            if it.in_parent
-            for path, value in leaves(parent)
-        )
+        return parent is not None and not table.comes_with(asked, parent)
 
     def _applied(self, table: Table, live: Json, asked: Json, *, is_import: bool) -> Json:
         """Return what is reported once the resource has what was asked for."""

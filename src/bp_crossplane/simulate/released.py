@@ -92,13 +92,17 @@ def compose_claims(
     found = simulate.check_claims(
         blueprint, admitted, values, report, dangling=dangling, shortcut=shortcut
     )
-    return {_triple(key): each for key, each in found.items()}
+    return {_triple(key): each.rendered for key, each in found.items()}
 
 
 @functools.wraps(simulate.check_files)
 def check_files(*arguments: Any, **options: Any) -> Any:
     documents, admitted, found = simulate.check_files(*arguments, **options)
-    return documents, _as_released(admitted), {_triple(key): each for key, each in found.items()}
+    return (
+        documents,
+        _as_released(admitted),
+        {_triple(key): each.rendered for key, each in found.items()},
+    )
 
 
 def obliging_provider(composite: Json, resource: Json, before: Json | None) -> Json:

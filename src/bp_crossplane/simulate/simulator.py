@@ -156,7 +156,8 @@ class Simulator:
         values, shortcut = self._values_of(claim), Shortcut() if self._shortcut else None
 
         def look_up(wanted: Requirement) -> list[Json]:
-            return self.look_up(wanted, composite)
+            is_dropped = wanted.identity in map(Identity.of, outcome.dropped.values())
+            return [] if is_dropped else self.look_up(wanted, composite)
 
         def step(observed: dict[str, Json]) -> Rendered:
             details = {key: provider.connection_details(each) for key, each in observed.items()}

@@ -7,7 +7,7 @@ from bp_crossplane.blueprint import Admitted, Blueprint, Claim
 from bp_crossplane.fleet.resourceset import OPERATOR_GROUP
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
 from bp_crossplane.manifests import Document, Finding, Identity, Json, is_a
-from bp_crossplane.simulate import Rendered
+from bp_crossplane.simulate import Outcome
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,7 +17,7 @@ class ClaimScope:
     blueprint: Blueprint
     documents: list[Document]
     admitted: Admitted
-    composed: dict[Identity, Rendered]
+    composed: dict[Identity, Outcome]
     # The chart's values with their defaults. None where they are unknown or faulty.
     values: Json | None
 
