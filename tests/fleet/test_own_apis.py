@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from bp_crossplane.blueprint import Report
 from bp_crossplane.fleet import check_claim_files, update_bundle
 from bp_crossplane.fleet.plain_xrds import admit_plain_claims
-from bp_crossplane.manifests import Document, dump, parse_documents
+from bp_crossplane.manifests import Document, parse_documents
 from bp_crossplane.release.build import build
 from bp_crossplane.workspace import write_files
 from support import REPO
 from support.blueprint import own_blueprint
 from support.fleet import INPUTS, JUNK, NORTH, FleetFolder, add_sandbox_api, fields_of, places
+from support.own_apis import POOL, add_api, call_another_function, own_claim
 
 XRD = """\
 apiVersion: apiextensions.crossplane.io/v1
@@ -137,19 +138,18 @@ def test_with_a_template_of_the_fleets_own_helm_judges_each_sovereign(north):
 
 
 def test_a_composition_for_another_function_is_built_and_counted_as_not_simulated(with_own_api):
-    folder = with_own_api.root / "platform/crossplane"
-    (folder / "functions/sandbox.py").unlink()
-    step = {"step": "render", "functionRef": {"name": "function-go-templating"}}
-    composition = {
-        "apiVersion": "apiextensions.crossplane.io/v1",
-        "kind": "Composition",
-        "metadata": {"name": "sandbox.compose.openova.io"},
-        "spec": {
-            "compositeTypeRef": {"apiVersion": "compose.openova.io/v1alpha1", "kind": "XSandbox"},
-            "mode": "Pipeline",
-            "pipeline": [step],
-        },
-    }
-    (folder / "compositions/composition-sandbox.yaml").write_text(dump(composition))
+    call_another_function(with_own_api.root, "Sandbox")
     report = build(with_own_api.workspace, write=False).report
     assert (report.checked["claim"], report.checked["unsimulated claim"]) == (1, 1)
+
+
+def test_a_familys_rules_see_the_composites_that_a_pool_composes(north):
+    add_api(north.root, "Pool", POOL)
+    server = own_claim("HetznerServer", serverType="cx33", region="fsn1", image="debian-13")
+    server["spec"]["parameters"]["name"] = "a-7"
+    north.write("infrastructure/claims.yaml", [server, own_claim("Pool", count=15)])
+    runtime = "      packages: {runtimes: {provider-hetzner: {args: [--poll=30s]}}}\n"
+    north.replace(INPUTS, "    values:\n", f"    values:\n{runtime}")
+    found = {it["rule"]: it["message"] for it in north.validate("--cluster", NORTH)["findings"]}
+    assert found.keys() == {"duplicate-name", "request-budget", "health-check"}
+    assert "name a-7" in found["duplicate-name"] and "about 1,920" in found["request-budget"]

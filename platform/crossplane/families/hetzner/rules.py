@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from ipaddress import IPv4Address, IPv4Network
 
-from bp_crossplane.blueprint import EXTERNAL_NAME, Claim
+from bp_crossplane.blueprint import Claim
 from bp_crossplane.fleet.rules import ClaimScope, UniqueValue
 from bp_crossplane.manifests import FieldPath, Finding, Json, Severity, field, group_of, text_at
 
@@ -60,11 +60,6 @@ def parameters(claim: Claim) -> Json:
     return found
 
 
-def external_name(claim: Claim) -> str | None:
-    name: str | None = claim.obj["metadata"].get("annotations", {}).get(EXTERNAL_NAME)
-    return name
-
-
 def memberships(scope: ClaimScope) -> Iterator[Membership]:
     networks = _Referents(scope, "HetznerNetwork", "network")
     for claim in scope.claims("HetznerServer", "HetznerLoadBalancer"):
@@ -87,7 +82,7 @@ def addresses_in_subnets(scope: ClaimScope) -> Iterator[Finding]:
                 continue
             severity: Severity = "error"
             fix = f"choose one within {' or '.join(ranges)}" if ranges else "give it a subnet"
-            both_exist = external_name(member.network) and external_name(member.claim)
+            both_exist = member.network.external_name and member.claim.external_name
             if both_exist and _holds(parameters(member.network)["ipRange"], address):
                 severity, fix = "warning", "if it is the live address, add its subnet to that claim"
             message = f"{address} is outside the subnets of {member.network}; {fix}"
@@ -125,13 +120,13 @@ def requests_within_budget(scope: ClaimScope) -> Iterator[Finding]:
     """Warn of a project that has less than half of its requests left for changes and retries."""
     per_poll: Counter[str] = Counter()
     first_claims: dict[str, Claim] = {}
-    for identity, rendered in scope.composed.items():
-        for resource in rendered.resources.values():
+    for outcome in scope.outcomes:
+        for resource in outcome.resources.values():
             if group_of(resource).endswith(".hetzner.crossplane.io"):
                 # One ProviderConfig stands for one project.
                 project = text_at(resource, "spec", "providerConfigRef", "name") or "default"
                 per_poll[project] += REQUESTS_PER_POLL.get(resource["kind"], 1)
-                first_claims.setdefault(project, scope.admitted.claims[identity])
+                first_claims.setdefault(project, outcome.claim)
     for project, requests in per_poll.items():
         hourly, allowed = requests * 3600 / _poll_seconds(scope.values), REQUESTS_PER_HOUR / 2
         if hourly > allowed:
@@ -174,7 +169,7 @@ class _Referents:
         self._by_name = {
             (claim.identity.namespace, claim.identity.name): claim for claim in scope.claims(kind)
         }
-        self._by_id = {external_name(claim): claim for claim in self._by_name.values()}
+        self._by_id = {claim.external_name: claim for claim in self._by_name.values()}
 
     def find(self, referrer: Claim, entry: Json) -> Claim | None:
         if ref := entry.get(f"{self._stem}Ref"):
@@ -187,7 +182,7 @@ def _usable_ranges(network: Claim) -> list[str]:
     ranges = [own["subnetIpRange"]] if "subnetIpRange" in own else []
     ranges += [each["ipRange"] for each in own.get("subnets", ()) if each.get("type") != "vswitch"]
     # An adopted network need not state the subnets that it has.
-    return ranges or ([own["ipRange"]] if external_name(network) else [])
+    return ranges or ([own["ipRange"]] if network.external_name else [])
 
 
 @functools.lru_cache(maxsize=4096)

@@ -105,7 +105,7 @@ def kinds_have_health_checks(scope: Scope) -> Iterator[Finding]:
     if step is None or provider is None:
         return
     checked = set(map(group_and_kind, mappings_at(step.data, "spec", "healthCheckExprs")))
-    for document in [*(claim.document for claim in scope.claims()), *scope.plain_claims]:
+    for document in [*(it.document for it in scope.admitted.claims.values()), *scope.plain_claims]:
         data = document.data
         if group_and_kind(data) in checked:
             continue

@@ -28,9 +28,9 @@ _KEEP_IN_GIT = "Flux's and Cluster API's objects belong in Git, so move it there
 
 def git_holds_nothing_composed(scope: Scope) -> Iterator[Finding]:
     makers = {
-        Identity.of(resource, namespaced=True): scope.admitted.claims[identity]
-        for identity, rendered in scope.composed.items()
-        for resource in rendered.resources.values()
+        Identity.of(resource, namespaced=True): outcome.claim
+        for outcome in scope.outcomes
+        for resource in outcome.resources.values()
         if "forProvider" not in resource.get("spec", ())
     }
     for document in scope.documents:
@@ -77,10 +77,10 @@ def providers_are_fixed(scope: Scope) -> Iterator[Finding]:
 
 
 def claims_compose_no_delivery_api(scope: ClaimScope) -> Iterator[Finding]:
-    for identity, rendered in scope.composed.items():
-        for resource in rendered.resources.values():
+    for outcome in scope.outcomes:
+        for resource in outcome.resources.values():
             if _DELIVERY_API.fullmatch(text_at(resource, "apiVersion")):
-                claim = scope.admitted.claims[identity]
+                claim = outcome.claim
                 message = f"{claim} composes a {resource.get('kind')}; {_KEEP_IN_GIT}"
                 yield claim.document.finding((), "ownership", message)
 

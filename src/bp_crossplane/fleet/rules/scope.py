@@ -1,6 +1,7 @@
 """What a rule gets to look at."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterable, Iterator
 
 from bp_crossplane.blueprint import Admitted, Blueprint, Claim
@@ -21,14 +22,17 @@ class ClaimScope:
     # The chart's values with their defaults. None where they are unknown or faulty.
     values: Json | None
 
+    @functools.cached_property
+    def outcomes(self) -> list[Outcome]:
+        """What each claim comes to, and each composite that is composed below one."""
+        return [each for outcome in self.composed.values() for each in outcome.tree()]
+
     def claims(self, *kinds: str) -> Iterator[Claim]:
-        """The admitted claims of these kinds, and their bare composites; by default all."""
-        claims = self.admitted.claims.values()
-        return (
-            claim
-            for claim in claims
-            if not kinds or claim.api.claim_kind in kinds or claim.api.composite_kind in kinds
-        )
+        """The claims of these kinds, and their bare or composed composites; by default all."""
+        children = (it.claim for each in self.outcomes for it in each.children.values())
+        for claim in (*self.admitted.claims.values(), *children):
+            if not kinds or claim.api.claim_kind in kinds or claim.api.composite_kind in kinds:
+                yield claim
 
 
 @dataclasses.dataclass(frozen=True)
