@@ -1,1 +1,1 @@
-"""Helpers that the build inlines ahead of each script that imports them."""
+"""Helpers that the build bundles with each script that imports them."""
