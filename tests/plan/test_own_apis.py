@@ -162,3 +162,24 @@ def test_no_longer_layering_the_sources_is_a_break(repo):
     repo.replace("bootstrap.toml", "layer-sources = true", "layer-sources = false")
     ours = {api.composite_kind for api in own_blueprint().apis if api.family == "offerings"}
     assert {each.kind for each in repo.plan().breaks} == ours
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        'xr.fetch_claim("HetznerFirewall", "a")',
+        'next(iter(xr.fetch_all(API_VERSION, "HetznerFirewall", {"team": "red"})), None)',
+    ],
+    ids=["by name", "by label"],
+)
+def test_a_claim_that_reads_another_moves_with_it(repo, found):
+    script = f"""
+    wall = {found}
+    if wall and wall.metadata.get("labels") == {{"team": "red"}}:
+        xr.add("home", {{"apiVersion": "v1", "kind": "Namespace"}}, ready=True)
+    """
+    add_api(repo.root, "Reader", script)
+    red, plain = hetzner_claim("Firewall"), hetzner_claim("Firewall")
+    red["metadata"]["labels"] = {"team": "red"}
+    plan = repo.goes([own_claim("Reader"), red], [own_claim("Reader"), plain])
+    assert "destroyed a home" in outline(plan)

@@ -67,15 +67,10 @@ class Claims:
         """`unlisted` holds claims whose files are still there, but in no kustomization."""
         found = [c for each in self._removed for c in self._removal(each, unlisted.get(each))]
         destroyed = [change for change in found if change.action == "destroyed"]
-        edited = [identity for identity, claim in self.new.items() if not claim.is_unchanged]
-        reaches_others = (
-            self._removed
-            or self._gone
-            or not self._head.has_same_apis
-            or any(self._may_move_others(each) for each in edited)
-        )
-        for identity in self.new if reaches_others else edited:
-            found += self._staying(self.new[identity], destroyed)
+        is_idle = self._head.has_same_apis and all(it.is_unchanged for it in self.new.values())
+        # Any claim may read the one that changes.
+        for claim in () if is_idle and not (self._removed or self._gone) else self.new.values():
+            found += self._staying(claim, destroyed)
         return list(self._explained(found))
 
     def abandoned(self, note: str) -> list[Change]:
@@ -87,13 +82,6 @@ class Claims:
             else:
                 found += self._removal(identity, None)
         return list(self._explained(found))
-
-    def _may_move_others(self, identity: Identity) -> bool:
-        """Tell whether a claim publishes something new, or has composites that might."""
-        if self.after.published(identity) != self.before.published(identity):
-            return True
-        outcome = self.after.outcome(identity)
-        return bool(outcome.children or outcome.dropped_children)
 
     def _resources(self, identity: Identity, cluster: Cluster) -> Resources:
         return Resources(

@@ -45,20 +45,19 @@ class Cluster(Simulator):
         self.stalls: dict[Identity, CompositionError] = {}
 
     def published(self, identity: Identity) -> Json | None:
-        """The status that other claims find, or None if there is no such claim."""
+        """Return a claim or a composite as others find it, or None if there is none."""
         if outcome := self._find(identity):
-            return outcome.status
+            return outcome.claim.obj | {"status": outcome.status}
         if identity not in self.claims:
             return None
-        return self._before.published(identity) if self._before else {}
+        # It is waiting for the one that asks.
+        earlier = self._before.published(identity) if self._before else None
+        return self.claims[identity].obj | {"status": earlier["status"] if earlier else {}}
 
     def _referent(self, identity: Identity, wanted: Requirement) -> Json | None:
         outcome = self._find(identity)
-        if outcome and not outcome.complete:
-            return super()._referent(identity, wanted)
-        status = self.published(identity)
-        claim = outcome.claim if outcome else self.claims.get(identity)
-        return claim.obj | {"status": status} if claim else None
+        is_partial = outcome and not outcome.complete
+        return super()._referent(identity, wanted) if is_partial else self.published(identity)
 
     def _other_objects(self, wanted: Requirement, composite: Json) -> list[Json]:
         return [] if wanted.identity in self._gone else super()._other_objects(wanted, composite)
@@ -82,6 +81,7 @@ class Cluster(Simulator):
             claim.has_same_logic
             and claim.obj == claim.previous.obj
             and (self._sovereign.has_same_apis or not prior.children)
+            and not self._selects_claims(prior)
             and self._gone.isdisjoint(prior.referents)
             and all(self.published(it) == self._before.published(it) for it in prior.referents)
         ):
@@ -96,6 +96,10 @@ class Cluster(Simulator):
         fresh = self.settle(claim)
         dropped = {key: it for key, it in prior.resources.items() if key not in fresh.resources}
         return dataclasses.replace(fresh, dropped=dropped, dropped_children=prior.children)
+
+    def _selects_claims(self, outcome: Outcome) -> bool:
+        wanted = (each for it in outcome.tree() for each in it.rendered.requirements)
+        return any(each.name is None and self.blueprint.api_of(each.stub) for each in wanted)
 
     def _settle(self, claim: Claim, prior: Outcome | None, *rest: Any) -> Outcome:
         outcome = super()._settle(claim, prior, *rest)

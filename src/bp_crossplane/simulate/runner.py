@@ -31,7 +31,8 @@ class Requirement(NamedTuple):
 
     @property
     def identity(self) -> Identity:
-        return Identity.of(self.stub)
+        group = self.api_version.rpartition("/")[0]
+        return Identity(group, self.kind, self.namespace or "", self.name or "")
 
     @property
     def stub(self) -> Json:

@@ -152,6 +152,8 @@ class Simulator:
             return Outcome(claim, [Step(nothing, {})], gaps=[reason], is_stable=True, was_run=False)
         outcome = Outcome(claim, children=dict(prior.children) if prior else {})
         observed = prior.resources if prior else {}
+        # Its composites may refer to each other, and find them as they were until each has run.
+        self._outcomes.update((each.claim.identity, each) for each in outcome.children.values())
         provider = given or self._fake_provider(claim, observed)
         values, shortcut = self._values_of(claim), Shortcut() if self._shortcut else None
 
@@ -170,6 +172,8 @@ class Simulator:
             rendered = step(observed)
             composite, before = rendered.composite, observed
             kept = _drop_unwanted(outcome, before, rendered, provider)
+            for child in outcome.dropped_children.values():
+                self._outcomes.pop(child.claim.identity, None)
             observed = {
                 key: self._compose(outcome, key, desired, given, depth)
                 if self.blueprint.api_of(desired)

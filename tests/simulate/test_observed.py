@@ -2,8 +2,9 @@
 
 import pytest
 
-from bp_crossplane.blueprint import Preview, Report, admit_documents
+from bp_crossplane.blueprint import Report, admit_objects
 from bp_crossplane.manifests import FindingsError, dump_all, parse_documents
+from bp_crossplane.simulate import Preview
 from support.blueprint import hetzner_claim, own_blueprint
 
 CLAIM = hetzner_claim("Server", userDataFrom={"secretKeyRef": {"name": "join", "key": "script"}})
@@ -18,7 +19,7 @@ SECRET = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "join"}}
 
 def preview(*observed):
     documents = parse_documents(dump_all([CLAIM]), "claims.yaml")
-    claims = admit_documents(own_blueprint(), documents, Report()).claims
+    claims = admit_objects(own_blueprint(), documents, Report()).claims
     return Preview(own_blueprint(), claims, parse_documents(dump_all(observed), "observed.yaml"))
 
 
