@@ -18,7 +18,6 @@ from bp_crossplane.workspace.git import run_git
 
 _LINK, _SUBMODULE = "120000", "160000"
 _KUSTOMIZATION = "ustomization"
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _UPWARD = re.compile(r"""(?<![^\s\[{"',=])(?:[^\s\[{"',=]*/)?\.\.(?:/[^\s\]}"',]*)?""")
 
 
@@ -69,16 +68,11 @@ class Repository:
     def path_references(self) -> list[PathReference]:
         """Find where the working tree's tracked kustomizations and links lead."""
         # Git cannot search UTF-16, but it can find the mark that such a file starts with.
-        patterns = b"\n".join((b"..", *_UTF16_MARKS))
-        search = ("grep", "--no-color", "-z", "-a", "-F", "-f", "-", "--", f"*{_KUSTOMIZATION}*")
-        found: list[PathReference] = []
-        for match in run_git(self.top, *search, stdin=patterns, check=False).stdout_bytes.split(
-            b"\n"
-        ):
-            name, _, line = match.partition(b"\0")
-            file = os.fsdecode(name)
-            is_utf16 = line.startswith(_UTF16_MARKS)
-            found += _references(file, (self.top / file).read_bytes() if is_utf16 else line)
+        patterns = b"\n".join((b"..", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        search = ("grep", "--no-color", "-lzaF", "-f", "-", "--", f"*{_KUSTOMIZATION}*")
+        listed = run_git(self.top, *search, stdin=patterns, check=False).stdout_bytes
+        files = os.fsdecode(listed).split("\0")[:-1]
+        found = [it for file in files for it in _references(file, (self.top / file).read_bytes())]
         for _, mode, path in self.index:
             if mode == _LINK and (self.top / path).is_symlink():
                 found.append(_reference(path, str((self.top / path).readlink())))

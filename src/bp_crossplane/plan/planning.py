@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bp_crossplane.blueprint import Blueprint, chart_files
+from bp_crossplane.blueprint import Blueprint, Field, chart_files
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, BUNDLE, CLUSTERS, Fleet, spread
 from bp_crossplane.manifests import Document, FindingsError, some
@@ -137,7 +137,9 @@ def _blueprint_changes(
     summary = Change(
         "changed",
         "Chart",
-        fields=Redactor([]).show(differences(before, after)),
+        fields=Redactor([]).show(
+            differences(before, after, lambda _path: Field("list", list_type="set"))
+        ),
         notes=tuple(notes),
         hazards=(change.hazard,) if change.hazard else (),
     )
