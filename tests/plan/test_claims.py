@@ -314,3 +314,18 @@ def test_the_other_families_are_judged_by_their_policies(repo):
     edited[0]["spec"]["parameters"]["enabled"] = False
     repo.claims(*edited)
     assert [len(change.hazards) for change in changes_of(repo.plan())] == [1, 1]
+
+
+def test_claims_on_a_service_are_fully_simulated_from_their_creation_to_their_removal(repo):
+    for family in ("poolAllocation", "busbar"):
+        repo.enable(family)
+    claims = [*example("pool-allocation"), *example("busbar")]
+    assert hazards_of(repo.goes([], claims)) == []
+
+    edited = copy.deepcopy(claims)
+    group = next(each for each in edited if each["kind"] == "BusbarGroup")
+    edited[1]["spec"]["parameters"]["loadBalancerIP"] = "192.0.2.21"
+    group["spec"]["parameters"]["limits"][0]["amount"] += 1
+    plan = repo.goes(claims, edited)
+    assert ({each.action for each in changes_of(plan)}, plan.exit_code) == ({"changed"}, 0)
+    assert hazards_of(repo.goes(claims, [])) == ["destroy"]
