@@ -2,7 +2,7 @@
 
 import pytest
 
-from bp_crossplane.blueprint import Report, admit_objects
+from bp_crossplane.blueprint import EXTERNAL_NAME, Report, admit_objects
 from bp_crossplane.fleet.rules import ClaimScope
 from bp_crossplane.fleet.rules.families import apply_family_rules
 from bp_crossplane.manifests import Document
@@ -20,19 +20,24 @@ def server(number, project="default-hcloud"):
     return {
         "apiVersion": "compose.openova.io/v1alpha1",
         "kind": "HetznerServer",
-        "metadata": {"name": f"s{number}", "namespace": "infrastructure"},
+        # Adopted and only observed, it is one managed resource.
+        "metadata": {"name": f"s{number}", "annotations": {EXTERNAL_NAME: str(number + 1)}},
         "spec": {"parameters": parameters, "providerConfigRef": {"name": project}},
     }
 
 
-def warnings(claims, *arguments):
+def scope_of(claims, *arguments):
     blueprint, report = own_blueprint(), Report()
     values = blueprint.values({"packages": {"runtimes": {"provider-hetzner": {"args": arguments}}}})
     documents = [Document("claims.yaml", each) for each in claims]
     admitted = admit_objects(blueprint, documents, report)
     composed = check_claims(blueprint, admitted, values, report, dangling="error", shortcut=True)
     assert report.findings == []
-    findings, _ = apply_family_rules(ClaimScope(blueprint, documents, admitted, composed, values))
+    return ClaimScope(blueprint, documents, admitted, composed, values)
+
+
+def warnings(claims, *arguments):
+    findings, _ = apply_family_rules(scope_of(claims, *arguments))
     assert {(each.rule, each.severity) for each in findings} <= {("request-budget", "warning")}
     return [each.message for each in findings]
 
@@ -57,3 +62,17 @@ def test_each_project_counts_alone_and_the_advised_poll_is_enough():
     [message] = warnings(servers, "--poll=1m")
     assert "default-hcloud make about 1,860 of the 3,600" in message and "--poll=2m" in message
     assert warnings(servers, "--poll=2m") == []
+
+
+def test_labels_and_an_attachment_cost_more():
+    servers = [server(number) for number in range(30)]
+    servers[0]["spec"]["parameters"]["labels"] = {"team": "a"}
+    assert "about 1,801 " in warnings(servers, "--poll=1m")[0]
+
+    volume = server(30) | {"kind": "HetznerVolume", "metadata": {"name": "data"}}
+    volume["spec"] = {"parameters": {"name": "data", "size": 10, "serverId": "1"}}
+    [outcome] = scope_of([volume]).outcomes
+    managed = [each["kind"] for each in outcome.resources.values() if "forProvider" in each["spec"]]
+    assert "VolumeAttachment" in managed
+    requests = len(managed) + managed.count("VolumeAttachment")
+    assert f"about {requests * 3600:,} " in warnings([volume], "--poll=1s")[0]

@@ -10,7 +10,16 @@ from ipaddress import IPv4Address, IPv4Network
 
 from bp_crossplane.blueprint import Claim
 from bp_crossplane.fleet.rules import ClaimScope, UniqueValue
-from bp_crossplane.manifests import FieldPath, Finding, Json, Severity, field, group_of, text_at
+from bp_crossplane.manifests import (
+    FieldPath,
+    Finding,
+    Identity,
+    Json,
+    Severity,
+    field,
+    group_of,
+    text_at,
+)
 
 PARAMETERS: FieldPath = ("spec", "parameters")
 # A location that is not here is taken to be right.
@@ -24,6 +33,11 @@ ZONES = {
 PROVIDER = "provider-hetzner"
 REQUESTS_PER_HOUR = 3600
 DEFAULT_POLL_SECONDS = 600
+# What one poll of a managed resource costs, by its kind, witnesses included. Others cost one.
+REQUESTS_PER_POLL = {"VolumeAttachment": 2}
+# What a claim with labels costs besides, however often the provider polls.
+LABEL_REQUESTS_PER_HOUR = 1
+_SECONDS = 600
 # What one poll of a managed resource costs, by its kind. A kind that is not here costs one.
 REQUESTS_PER_POLL = {
     "Firewall": 1,
@@ -119,25 +133,27 @@ def volumes_beside_servers(scope: ClaimScope) -> Iterator[Finding]:
 def requests_within_budget(scope: ClaimScope) -> Iterator[Finding]:
     """Warn of a project that has less than half of its requests left for changes and retries."""
     per_poll: Counter[str] = Counter()
-    first_claims: dict[str, Claim] = {}
+    claims: dict[str, dict[Identity, Claim]] = {}
     for outcome in scope.outcomes:
         for resource in outcome.resources.values():
             if group_of(resource).endswith(".hetzner.crossplane.io"):
                 # One ProviderConfig stands for one project.
                 project = text_at(resource, "spec", "providerConfigRef", "name") or "default"
                 per_poll[project] += REQUESTS_PER_POLL.get(resource["kind"], 1)
-                first_claims.setdefault(project, outcome.claim)
+                claims.setdefault(project, {})[outcome.claim.identity] = outcome.claim
     for project, requests in per_poll.items():
-        hourly, allowed = requests * 3600 / _poll_seconds(scope.values), REQUESTS_PER_HOUR / 2
+        own, allowed = list(claims[project].values()), REQUESTS_PER_HOUR / 2
+        fixed = LABEL_REQUESTS_PER_HOUR * sum(bool(parameters(it).get("labels")) for it in own)
+        hourly = fixed + requests * 3600 / _poll_seconds(scope.values)
         if hourly > allowed:
-            minutes = math.ceil(requests * 60 / allowed)
+            minutes = math.ceil(requests * 60 / max(allowed - fixed, 1))
             message = (
                 f"at rest the claims of ProviderConfig {project} make about {hourly:,.0f} of the "
                 f"{REQUESTS_PER_HOUR:,} requests an hour that Hetzner allows a project; put "
                 f"--poll={minutes}m or more in values.packages.runtimes.{PROVIDER}.args, or use "
                 "several projects"
             )
-            yield first_claims[project].document.finding((), "request-budget", message, "warning")
+            yield own[0].document.finding((), "request-budget", message, "warning")
 
 
 RULES = (addresses_in_subnets, locations_in_zone, volumes_beside_servers, requests_within_budget)
