@@ -37,16 +37,6 @@ DEFAULT_POLL_SECONDS = 600
 REQUESTS_PER_POLL = {"VolumeAttachment": 2}
 # What a claim with labels costs besides, however often the provider polls.
 LABEL_REQUESTS_PER_HOUR = 1
-_SECONDS = 600
-# What one poll of a managed resource costs, by its kind. A kind that is not here costs one.
-REQUESTS_PER_POLL = {
-    "Firewall": 1,
-    "LoadBalancer": 1,
-    "Network": 1,
-    "Server": 1,
-    "SSHKey": 1,
-    "Volume": 1,
-}
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _DURATION_PART = re.compile(r"(\d*\.?\d+)(ms|h|m|s)")
 
