@@ -19,7 +19,7 @@ import dataclasses
 import functools
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from bp_crossplane.manifests import (
     Document,
@@ -40,7 +40,6 @@ from bp_crossplane.manifests import (
 OPERATOR_GROUP = "fluxcd.controlplane.io"
 INPUTS: FieldPath = ("spec", "defaultValues")
 
-_HOLE = "bp-hole"
 _INPUT = r"inputs(?P<path>(?:\.[A-Za-z_][A-Za-z0-9_]*)+)"
 _VALUE = re.compile(
     rf'<< *{_INPUT} *\| *(?:(?P<json>toJson)|(?:printf "%s(?P<suffix>[-\w./:]*)" *\| *)?quote) *>>'
@@ -60,8 +59,6 @@ _UNKNOWN_ACTION = (
     "write << inputs.name | quote >> or << inputs.name | toJson >>"
 )
 
-_Fill = Callable[[Json], Any]
-
 
 class _InputError(Exception):
     def __init__(self, path: FieldPath, problem: str) -> None:
@@ -70,6 +67,7 @@ class _InputError(Exception):
 
 @dataclasses.dataclass(frozen=True)
 class _Hole:
+    marker: str
     line: int
     path: tuple[str, ...]
     # The type that the input must have; `object` takes any.
@@ -89,10 +87,11 @@ class _Hole:
         return f"{value}{self.suffix}" if self.suffix else value
 
 
-@dataclasses.dataclass(frozen=True)
-class _Template:
-    objects: list[tuple[Document, _Fill]]
-    inputs: frozenset[str]
+class _Template(NamedTuple):
+    """Objects in which a marker stands for each hole, and the holes by their markers."""
+
+    objects: list[Document]
+    holes: dict[str, _Hole]
 
 
 def render_resourceset(resourceset: Document, provider: Document) -> dict[str, list[Document]]:
@@ -102,9 +101,9 @@ def render_resourceset(resourceset: Document, provider: Document) -> dict[str, l
     seen: set[Identity] = set()
     for step, templates in _templates(resourceset).items():
         steps[step] = []
-        for source, fill in (each for template in templates for each in template.objects):
+        for source, holes in ((each, it.holes) for it in templates for each in it.objects):
             try:
-                data = fill(inputs)
+                data = _filled(source.data, holes, lambda hole: hole.value(inputs))
             except _InputError as error:
                 message = f"input {format_path(error.path)} {error.problem}"
                 finding = provider.finding((*INPUTS, *error.path), "inputs", message)
@@ -124,7 +123,7 @@ def render_resourceset(resourceset: Document, provider: Document) -> dict[str, l
 def inputs_used(resourceset: Document) -> set[str]:
     """The names of the inputs that any step reads."""
     groups = _templates(resourceset).values()
-    return {name for templates in groups for template in templates for name in template.inputs}
+    return {hole.path[0] for group in groups for each in group for hole in each.holes.values()}
 
 
 def _refusal(document: Document, path: FieldPath, message: str) -> FindingsError:
@@ -154,7 +153,7 @@ def _step_templates(resourceset: Document, path: FieldPath, step: Json) -> Itera
             message = "bp renders actions only in resourcesTemplate; move this object there"
             raise _refusal(resourceset, place, message)
         source = Document(resourceset.file, obj, resourceset.source, (*resourceset.root, *place))
-        yield _Template([(source, _constant(obj))], frozenset())
+        yield _Template([source], {})
     if text := text_at(step, "resourcesTemplate"):
         yield _compile(text, resourceset.file, resourceset.line((*path, "resourcesTemplate")))
 
@@ -162,7 +161,7 @@ def _step_templates(resourceset: Document, path: FieldPath, step: Json) -> Itera
 @functools.lru_cache(maxsize=64)
 def _compile(text: str, file: str, offset: int) -> _Template:
     """Parse a template whose text starts after line `offset` of its file."""
-    holes: list[_Hole] = []
+    holes: dict[str, _Hole] = {}
     lines = [""] * offset
     for number, line in enumerate(text.split("\n"), offset + 1):
         lines.append(_with_holes(line, number, holes))
@@ -171,101 +170,69 @@ def _compile(text: str, file: str, offset: int) -> _Template:
     try:
         documents = parse_documents("\n".join(lines), file)
     except FindingsError as error:
-        suspects = {hole.line for hole in holes}
+        suspects = {hole.line for hole in holes.values()}
         raise FindingsError(
             dataclasses.replace(each, rule="bundle", message=_UNKNOWN_ACTION)
             if each.line in suspects
             else each
             for each in error.findings
         ) from None
-    unplaced = dict(enumerate(holes))
-    objects = [
-        (document, _filler(document.data, holes, unplaced) or _constant(document.data))
-        for document in documents
-    ]
+    unplaced = dict(holes)
+
+    def place(hole: _Hole) -> Any:
+        unplaced.pop(hole.marker, None)
+        return hole.shape()
+
+    for document in documents:
+        _filled(document.data, holes, place)
     # These were in a comment, or within a longer text.
     for hole in unplaced.values():
         raise FindingsError([Finding(file, hole.line, "error", "bundle", _UNKNOWN_ACTION)])
-    return _Template(objects, frozenset(hole.path[0] for hole in holes))
+    return _Template(documents, holes)
 
 
-def _with_holes(line: str, number: int, holes: list[_Hole]) -> str:
-    def mark(match: re.Match[str], shape: type, suffix: str = "") -> str:
-        if match["path"]:
-            holes.append(_Hole(number, tuple(match["path"][1:].split(".")), shape, suffix))
-        else:
-            default = {match["key"]: match["text"]} if match["key"] else {}
-            holes.append(_Hole(number, (match["optional"],), shape, default=default))
-        return f"{_HOLE}-{len(holes) - 1}"
-
-    def value(match: re.Match[str]) -> str:
-        return f"[{mark(match, object if match['json'] else str, match['suffix'] or '')}]"
+def _with_holes(line: str, number: int, holes: dict[str, _Hole]) -> str:
+    def mark(match: re.Match[str], shape: type) -> str:
+        marker, found = f"bp-hole-{len(holes)}", match.groupdict("")
+        path = (found["path"][1:] or found["optional"]).split(".")
+        default = {found["key"]: found["text"]} if found.get("key") else {}
+        options = found.get("suffix", ""), None if found["path"] else default
+        holes[marker] = _Hole(marker, number, tuple(path), shape, *options)
+        return marker
 
     splice = _SPLICE.fullmatch(line)
     if not splice or len(splice["indent"]) != int(splice["width"]):
-        return _VALUE.sub(value, line)
+        return _VALUE.sub(lambda match: f"[{mark(match, object if match['json'] else str)}]", line)
     if splice["empty"] == "{}":
         return f"{splice['indent']}{mark(splice, dict)}: 0"
     return f"{splice['indent']}- {mark(splice, list)}"
 
 
-def _constant(value: Any) -> _Fill:
-    return lambda _inputs: value
-
-
-def _filler(value: Any, holes: list[_Hole], unplaced: dict[int, _Hole]) -> _Fill | None:
-    """A function from inputs to the value, or None if it has no hole. Results share the rest."""
+def _filled(value: Any, holes: dict[str, _Hole], value_of: Callable[[_Hole], Any]) -> Any:
+    """Put each hole's value in the place of its marker."""
 
     def hole(marker: Any, *shapes: type) -> _Hole | None:
-        match = re.fullmatch(rf"{_HOLE}-([0-9]+)", marker) if isinstance(marker, str) else None
-        if not match or int(match[1]) >= len(holes) or holes[int(match[1])].shape not in shapes:
-            return None
-        unplaced.pop(int(match[1]), None)
-        return holes[int(match[1])]
+        found = holes.get(marker) if isinstance(marker, str) else None
+        return found if found and found.shape in shapes else None
 
     if not isinstance(value, dict | list):
-        return None
+        return value
     if isinstance(value, list) and len(value) == 1 and (whole := hole(value[0], str, object)):
-        return whole.value
-    items = list(value.items() if isinstance(value, dict) else enumerate(value))
-    fills = {key: fill for key, item in items if (fill := _filler(item, holes, unplaced))}
-    splices = {
-        key: found
-        for key, item in items
-        if (found := hole(key, dict) if isinstance(value, dict) else hole(item, list))
-    }
-    if len(splices) == len(value) > 0:
+        return value_of(whole)
+    splices = [hole(each, type(value)) for each in value]
+    if all(splices):
         # With empty inputs the text would hold nothing here, which is not an empty collection.
-        unplaced.update({holes.index(each): each for each in splices.values()})
-    if not fills and not splices:
-        return None
-    if isinstance(value, dict):
-        return functools.partial(_fill_mapping, value, fills, splices)
-    return functools.partial(_fill_list, value, fills, splices)
-
-
-def _fill_mapping(
-    mapping: Json, fills: dict[Any, _Fill], splices: dict[Any, _Hole], inputs: Json
-) -> Json:
-    result = mapping | {key: fill(inputs) for key, fill in fills.items()}
-    for key, hole in splices.items():
-        del result[key]
-        entries = hole.value(inputs)
+        return value
+    if isinstance(value, list):
+        items = zip(value, splices, strict=True)
+        parts = (value_of(it) if it else [_filled(item, holes, value_of)] for item, it in items)
+        return [item for part in parts for item in part]
+    result = {k: _filled(item, holes, value_of) for k, item in value.items() if k not in holes}
+    for splice in filter(None, splices):
+        entries = value_of(splice)
         for name in sorted(entries.keys() & result.keys()):
-            raise _InputError((*hole.path, name), "is set by the bundle itself; remove it")
+            raise _InputError((*splice.path, name), "is set by the bundle itself; remove it")
         result |= entries
-    return result
-
-
-def _fill_list(
-    items: list[Any], fills: dict[Any, _Fill], splices: dict[Any, _Hole], inputs: Json
-) -> list[Any]:
-    result = []
-    for index, item in enumerate(items):
-        if index in splices:
-            result += splices[index].value(inputs)
-        else:
-            result.append(fills[index](inputs) if index in fills else item)
     return result
 
 

@@ -12,19 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bp_crossplane.manifests import (
-    Document,
-    Finding,
-    FindingsError,
-    decode,
-    parse_documents,
-    read_text,
-)
+from bp_crossplane.manifests import Document, Finding, FindingsError, parse_documents, read_text
 from bp_crossplane.workspace import Workspace
 
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_SMALL = 2**20
 # Files up to this size, such as kustomizations, tend to be the same in every sovereign.
 _BOILERPLATE = 400
 
@@ -85,34 +77,22 @@ class Sources:
     def text(self, path: str) -> str:
         """A file's text, without parsing it. Empty if it cannot be read."""
         try:
-            return self._decode(path, self._head(path))
+            return read_text(Path(self._root, path))
         except FindingsError:
             return ""
 
-    def _decode(self, path: str, head: bytes) -> str:
-        file = self.display(path)
-        is_whole = 0 < len(head) < _SMALL
-        return decode(head, file) if is_whole else read_text(Path(self._root, path), file)
-
-    def _head(self, path: str) -> bytes:
-        """The first bytes of a file; none if it cannot be read."""
-        try:
-            with open(self._root + path, "rb") as stream:  # noqa: PTH123
-                return stream.read(min(_SMALL, os.fstat(stream.fileno()).st_size))
-        except OSError:
-            return b""
-
     def _read(self, path: str) -> File:
-        file, content = self.display(path), self._head(path)
+        file, real = self.display(path), Path(self._root, path)
         try:
-            text = self._decode(path, content)
+            text = read_text(real, file)
             if len(text) > _BOILERPLATE:
                 documents = parse_documents(text, file)
             else:
                 documents = [Document(file, d.data, d.source, d.root) for d in _parsed(text)]
-            return File(documents, [], text, json.detect_encoding(content))
         except FindingsError as error:
             return File([], [dataclasses.replace(each, file=file) for each in error.findings])
+        with real.open("rb") as stream:
+            return File(documents, [], text, json.detect_encoding(stream.read(4)))
 
 
 @functools.lru_cache(maxsize=256)
