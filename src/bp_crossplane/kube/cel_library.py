@@ -21,7 +21,7 @@ import jsonschema_rs
 from cel_expr_python import cel
 
 from bp_crossplane.kube.formats import parses
-from bp_crossplane.kube.network import parse_cidr, parse_ip, parse_url
+from bp_crossplane.kube.network import contains, parse_cidr, parse_ip, parse_url
 
 _EXTENSIONS = ("optional", "regex", "sets", "strings", "two-var-comprehensions")
 # The runtime's own versions differ from Go's or are slow, and it takes no further overloads.
@@ -165,7 +165,7 @@ def _position(items: list[Any], wanted: Any, *, last: bool = False) -> int:
 
 
 def _within(*ranges: str) -> Callable[[str], bool]:
-    return lambda ip: any(parse_cidr(cidr).contains(parse_ip(ip)) for cidr in ranges)
+    return lambda ip: any(contains(parse_cidr(cidr), parse_ip(ip)) for cidr in ranges)
 
 
 def _url(text: str) -> str:
@@ -191,10 +191,10 @@ def _functions() -> list[_Overload]:
     numbers = (_TEXT, _INT, cel.Type.UINT, cel.Type.DOUBLE)
     return [
         ("isIP", [_TEXT], _BOOL, parses(parse_ip)),
-        ("ip", [_TEXT], _TEXT, lambda text: parse_ip(text).ip_text()),
-        ("ip.isCanonical", [_TEXT], _BOOL, lambda text: parse_ip(text).ip_text() == text),
+        ("ip", [_TEXT], _TEXT, lambda text: str(parse_ip(text).ip)),
+        ("ip.isCanonical", [_TEXT], _BOOL, lambda text: str(parse_ip(text).ip) == text),
         ("isCIDR", [_TEXT], _BOOL, parses(parse_cidr)),
-        ("cidr", [_TEXT], _TEXT, functools.lru_cache(8192)(lambda t: parse_cidr(t).cidr_text())),
+        ("cidr", [_TEXT], _TEXT, functools.lru_cache(8192)(lambda t: str(parse_cidr(t)))),
         ("goMatches", [_TEXT, _TEXT], _BOOL, lambda text, pattern: search(pattern, text)),
         ("isURL", [_TEXT], _BOOL, parses(parse_url)),
         ("url", [_TEXT], _TEXT, _url),
@@ -210,17 +210,17 @@ def _methods() -> list[_Overload]:
     items = (_TEXT, _INT, _BOOL, cel.Type.DOUBLE, cel.Type.MAP, _LIST)
     one, two = [_TEXT], [_TEXT, _TEXT]
     return [
-        ("family", one, _INT, lambda ip: 4 if parse_ip(ip).width == 32 else 6),
+        ("family", one, _INT, lambda ip: parse_ip(ip).version),
         ("isLoopback", one, _BOOL, _within(*_LOOPBACK)),
         ("isUnspecified", one, _BOOL, _within(*_UNSPECIFIED)),
         ("isLinkLocalUnicast", one, _BOOL, _within(*_LINK_LOCAL)),
         ("isLinkLocalMulticast", one, _BOOL, _within(*_LINK_LOCAL_MULTICAST)),
         ("isGlobalUnicast", one, _BOOL, lambda ip: not is_special(ip)),
-        ("containsIP", two, _BOOL, lambda cidr, ip: parse_cidr(cidr).contains(parse_ip(ip))),
-        ("containsCIDR", two, _BOOL, lambda cidr, sub: parse_cidr(cidr).contains(parse_cidr(sub))),
-        ("ip", one, _TEXT, lambda cidr: parse_cidr(cidr).ip_text()),
-        ("masked", one, _TEXT, lambda cidr: parse_cidr(cidr).masked().cidr_text()),
-        ("prefixLength", one, _INT, lambda cidr: parse_cidr(cidr).prefix),
+        ("containsIP", two, _BOOL, lambda cidr, ip: contains(parse_cidr(cidr), parse_ip(ip))),
+        ("containsCIDR", two, _BOOL, lambda cidr, sub: contains(parse_cidr(cidr), parse_cidr(sub))),
+        ("ip", one, _TEXT, lambda cidr: str(parse_cidr(cidr).ip)),
+        ("masked", one, _TEXT, lambda cidr: str(parse_cidr(cidr).network)),
+        ("prefixLength", one, _INT, lambda cidr: parse_cidr(cidr).network.prefixlen),
         ("getScheme", one, _TEXT, lambda url: parse_url(url).scheme),
         ("getHost", one, _TEXT, _host),
         ("getHostname", one, _TEXT, lambda url: re.sub(r":[0-9]*$", "", _host(url)).strip("[]")),

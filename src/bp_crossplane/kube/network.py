@@ -6,7 +6,6 @@ Each parser raises ValueError without the text it was given, which may be a secr
 import functools
 import ipaddress
 import re
-from typing import NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
 _PREFIX_LENGTH = re.compile(r"0|[1-9][0-9]{0,2}")
@@ -18,28 +17,12 @@ _AUTHORITY = re.compile(
 )
 
 
-class Range(NamedTuple):
-    """An address and a prefix length. The address may have host bits; an IP is a range of one."""
+# An address and a prefix length. The address may have host bits; an IP is a range of one.
+Range = ipaddress.IPv4Interface | ipaddress.IPv6Interface
 
-    address: int
-    prefix: int
-    width: int
 
-    def contains(self, other: "Range") -> bool:
-        differing = (self.address ^ other.address) >> (self.width - self.prefix)
-        return self.width == other.width and self.prefix <= other.prefix and not differing
-
-    def masked(self) -> "Range":
-        host_bits = self.width - self.prefix
-        return Range(self.address >> host_bits << host_bits, self.prefix, self.width)
-
-    def ip_text(self) -> str:
-        if self.width == 32:
-            return ".".join(map(str, self.address.to_bytes(4)))
-        return str(ipaddress.IPv6Address(self.address))
-
-    def cidr_text(self) -> str:
-        return f"{self.ip_text()}/{self.prefix}"
+def contains(outer: Range, inner: Range) -> bool:
+    return outer.network.prefixlen <= inner.network.prefixlen and inner in outer.network
 
 
 @functools.lru_cache(maxsize=8192)
@@ -51,15 +34,15 @@ def parse_ip(text: str) -> Range:
         raise ValueError("not an IP address") from None
     if "%" in text or getattr(address, "ipv4_mapped", None) is not None:
         raise ValueError("not a plain IP address")
-    return Range(int(address), address.max_prefixlen, address.max_prefixlen)
+    return ipaddress.ip_interface(address)
 
 
 @functools.lru_cache(maxsize=8192)
 def parse_cidr(text: str) -> Range:
     address, _, length = text.rpartition("/")
-    if not _PREFIX_LENGTH.fullmatch(length) or int(length) > (ip := parse_ip(address)).width:
+    if not _PREFIX_LENGTH.fullmatch(length) or int(length) > parse_ip(address).max_prefixlen:
         raise ValueError("not a range in CIDR form")
-    return Range(ip.address, int(length), ip.width)
+    return ipaddress.ip_interface(text)
 
 
 def parse_url(text: str) -> SplitResult:

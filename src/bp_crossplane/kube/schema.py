@@ -1,6 +1,7 @@
 """A structural schema, prepared for walking many objects."""
 
 import functools
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -125,7 +126,7 @@ class Node:
         """What makes an item of a set or map list the same item."""
         if self.list_type == "map" and isinstance(item, dict):
             item = [item.get(key) for key in self.map_keys]
-        return repr(_ordered(item))
+        return json.dumps(item, sort_keys=True, default=repr)
 
     def children(self) -> Iterator[tuple[FieldPath, "Node"]]:
         """Each child, with its path within this schema."""
@@ -135,9 +136,3 @@ class Node:
             yield ("additionalProperties",), self.values
         if "items" in self.schema:
             yield ("items",), self.items
-
-
-def _ordered(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _ordered(value[key]) for key in sorted(value)}
-    return [_ordered(item) for item in value] if isinstance(value, list) else value
