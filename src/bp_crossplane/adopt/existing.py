@@ -7,13 +7,14 @@ from pathlib import Path
 
 from bp_crossplane.adopt.adopters import Ref
 from bp_crossplane.adopt.registry import AdoptableKind, Registry
-from bp_crossplane.blueprint import EXTERNAL_NAME
+from bp_crossplane.blueprint import EXTERNAL_NAME, Blueprint, Claim, Report, admit_objects
 from bp_crossplane.fleet import CLAIMS_NAMESPACE, Fleet, Sovereign
 from bp_crossplane.fleet.kustomize import read_unbuilt
 from bp_crossplane.fleet.sources import MANIFEST_SUFFIXES
 from bp_crossplane.manifests import (
     Document,
     FindingsError,
+    Identity,
     Json,
     Level,
     field,
@@ -72,9 +73,16 @@ def claimed_elsewhere(
     }
 
 
-def in_namespace(claim: Json) -> Json:
-    """Return a claim with a namespace, which it may have left to its kustomization."""
-    return claim | {"metadata": {"namespace": CLAIMS_NAMESPACE} | claim["metadata"]}
+def admit(
+    blueprint: Blueprint, claims: Iterable[Document], report: Report
+) -> dict[Identity, Claim]:
+    """Admit claims in their order. One may have left its namespace to its kustomization."""
+
+    def in_namespace(claim: Document) -> Document:
+        metadata = {"namespace": CLAIMS_NAMESPACE} | claim.data["metadata"]
+        return dataclasses.replace(claim, data=claim.data | {"metadata": metadata})
+
+    return admit_objects(blueprint, map(in_namespace, claims), report).claims
 
 
 def changed_files(fleet: Fleet, changes: Iterable[tuple[AdoptedClaim, Json]]) -> dict[Path, str]:

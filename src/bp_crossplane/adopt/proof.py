@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from bp_crossplane.adopt.existing import in_namespace
+from bp_crossplane.adopt.existing import admit
 from bp_crossplane.adopt.read_back import StateProvider, is_managed
 from bp_crossplane.adopt.registry import AdoptableKind, Registry
 from bp_crossplane.adopt.state import printable
-from bp_crossplane.blueprint import Claim, Table
+from bp_crossplane.blueprint import Claim, Report, Table
 from bp_crossplane.fleet import parallel_map
 from bp_crossplane.manifests import Document, Json, Level, mappings_at
 from bp_crossplane.simulate import CompositionError, Outcome, Simulator, policies_of
@@ -46,9 +46,7 @@ class Prover:
 
     def __init__(self, registry: Registry, others: Iterable[Document]) -> None:
         self._registry, self._blueprint = registry, registry.blueprint
-        admitted = (self.admit(document.data) for document in others)
-        claims = {each.identity: each for each in admitted if isinstance(each, Claim)}
-        self._simulator = Simulator(self._blueprint, claims)
+        self._simulator = Simulator(self._blueprint, admit(self._blueprint, others, Report()))
 
     def prove_all(self, cases: Sequence[Case], progress: Callable[[str], None]) -> list[Proof]:
         """Prove every claim by itself, on every core once there is more than one batch."""
@@ -64,9 +62,12 @@ class Prover:
 
         Problems name fields and never their values, which may be sensitive.
         """
-        claim = self.admit(case.claim)
-        if isinstance(claim, Proof):
-            return claim
+        report = Report()
+        admitted = admit(self._blueprint, [Document("", case.claim)], report)
+        if not admitted:
+            refusals = tuple(f"would be refused: {each.message}" for each in report.errors)
+            return Proof(refusals or ("is of a kind or version that this blueprint lacks",))
+        (claim,) = admitted.values()
         # A change in a field is the cause, and the policy that would apply it only follows.
         changes: list[str] = []
         problems: list[str] = []
@@ -87,17 +88,6 @@ class Prover:
     def listed_parts(self, kind: AdoptableKind, claim: Claim) -> frozenset[str]:
         """Return the keys of the parts that a claim has a say in."""
         return _listed(kind, self._simulator.settle(claim))
-
-    def admit(self, written: Json) -> Claim | Proof:
-        """Return the claim as a cluster would store it, or why it would be refused."""
-        api = self._blueprint.api_of(written)
-        kind = self._blueprint.kinds.get(written["apiVersion"], written["kind"])
-        if not (api and kind):
-            return Proof(("is of a kind or version that this blueprint lacks",))
-        admission = kind.admit(in_namespace(written))
-        if admission.violations:
-            return Proof(tuple(f"would be refused: {v.message}" for v in admission.violations))
-        return Claim(Document("", written), api, admission.object)
 
     def _changes(self, provider: StateProvider, outcome: Outcome) -> Iterator[str]:
         """Judge what an update would do, since any later edit of the claim sends all the fields."""

@@ -5,7 +5,6 @@ from typing import Any
 from bp_crossplane.adopt.attributes import Attributes, without_unset
 from bp_crossplane.adopt.inventory import Resource
 from bp_crossplane.adopt.registry import Registry
-from bp_crossplane.blueprint import Table
 from bp_crossplane.manifests import Identity, Json, field, group_of
 from bp_crossplane.simulate import FakeProvider, Provider, external_name
 
@@ -17,7 +16,7 @@ class StateProvider(Provider):
     """Finds one resource and its parts as the state has them, and never changes them."""
 
     def __init__(self, registry: Registry, resource: Resource) -> None:
-        self._tables = registry.tables
+        self._registry, self._tables = registry, registry.tables
         # For what is not in any cloud, such as a Usage.
         self._others = FakeProvider(
             registry.blueprint.tables, Identity("", resource.ref.kind, "", "")
@@ -60,45 +59,34 @@ class StateProvider(Provider):
         self._objects[kind, own_id] = examples | fields | {"id": own_id}
 
     def _read(self, kind: str, attributes: Json) -> Json:
-        return _read_fields(self._tables[kind], "spec.forProvider.", Attributes(attributes))
+        return _read_fields(self._registry.read_back[kind], Attributes(attributes))
 
 
 def is_managed(resource: Json) -> bool:
     return field(resource, "spec", "forProvider") is not None
 
 
-def _read_fields(table: Table, prefix: str, values: Attributes) -> Json:
-    """Read the table's fields below a path, each from the attribute of that name in snake case."""
-    attributes = {name.replace("_", ""): name for name in values.values}
-    fields: Json = {}
-    for path, entry in table.fields.items():
-        step, _, below = path.removeprefix(prefix).partition(".")
-        name = step.removesuffix("[]")
-        attribute, whole = attributes.get(name.lower()), table.fields.get(prefix + name, entry)
-        if not (path.startswith(prefix) and attribute) or name in fields or whole.write_only:
-            continue
-        if below:
-            blocks = [_read_fields(table, f"{prefix}{step}.", b) for b in values.blocks(attribute)]
-            fields[name] = next(iter(blocks), None) if step == name else blocks
-        elif step != name:
-            fields[name] = [
-                _read_value(entry.type, Attributes({attribute: item}), attribute)
-                for item in values.items(attribute)
-            ]
-        elif not any(other.startswith((f"{path}.", f"{path}[]")) for other in table.fields):
-            fields[name] = _read_value(entry.type, values, attribute)
-    return without_unset(fields)
+def _read_fields(properties: Json, values: Attributes) -> Json:
+    """Read each field of a schema from the attribute of that name in snake case."""
+    by_letters = {name.lower(): name for name in properties}
+    known = {at: name for at in values.values if (name := by_letters.get(at.replace("_", "")))}
+    return without_unset({name: _read(properties[name], values, at) for at, name in known.items()})
 
 
-def _read_value(type_: str, values: Attributes, name: str) -> Any:
-    value = values.values[name]
-    match type_:
-        case "string":
-            return values.text(name)
-        case "boolean":
-            return values.flag(name)
-        case "map":
+def _read(schema: Json, values: Attributes, name: str) -> Any:
+    match schema:
+        case {"items": {"properties": fields}}:
+            return [_read_fields(fields, block) for block in values.blocks(name)]
+        case {"items": item}:
+            return [_read(item, Attributes({name: each}), name) for each in values.items(name)]
+        case {"properties": fields}:
+            return _read_fields(fields, values.block(name))
+        case {"additionalProperties": _}:
             return values.labels(name)
-        case "number" | "integer" if isinstance(value, str):
+        case {"type": "string"}:
+            return values.text(name)
+        case {"type": "boolean"}:
+            return values.flag(name)
+        case {"type": "number" | "integer"} if isinstance(values.values[name], str):
             return values.number(name)
-    return value
+    return values.values[name]

@@ -60,6 +60,8 @@ class Registry:
             f"{kind}.{api_version.rpartition('/')[0]}": table
             for (api_version, kind), table in blueprint.tables.items()
         }
+        # By managed kind, the schemas of the fields that an import reads back.
+        self.read_back: dict[str, Json] = {}
         for family in blueprint.families.values():
             if (module := family.module("adopt")) is None:
                 continue
@@ -113,10 +115,18 @@ class Registry:
             if record.terraform_type in self.types:
                 raise _fault(family, f"is the second to adopt {record.terraform_type}; keep one")
             self.types[record.terraform_type] = (kind, part)
-            if record.managed_kind and record.managed_kind not in self.tables:
-                guess = nearest(record.managed_kind, self.tables)
-                fix = f"did you mean {guess}?" if guess else "write it as Kind.group, and add one"
-                raise _fault(family, f"names {record.managed_kind}, which has no kind table; {fix}")
+            if record.managed_kind:
+                self.read_back[record.managed_kind] = self._readable(family, record.managed_kind)
+
+    def _readable(self, family: Family, kind: str) -> Json:
+        if (table := self.tables.get(kind)) is None:
+            guess = nearest(kind, self.tables)
+            fix = f"did you mean {guess}?" if guess else "write it as Kind.group, and add one"
+            raise _fault(family, f"names {kind}, which has no kind table; {fix}")
+        spec = field(table.to_kind().schema, "properties", "spec", "properties")
+        unread = {name for name, facts in table.for_provider.items() if facts.write_only}
+        fields = field(spec, "forProvider", "properties") or {}
+        return {name: schema for name, schema in fields.items() if name not in unread}
 
 
 def _added_adopters(family: Family) -> Iterator[Adopter]:

@@ -51,7 +51,8 @@ def parse_state(content: bytes, file: str) -> list[Instance]:
     """Return every instance, in an order that does not depend on the file's."""
     top = parse_json(content, file)
     try:
-        instances = list(_stored(top) if "version" in top else _shown(top))
+        resources = _objects(top, "resources") if "version" in top else _resources_shown(top)
+        instances = [_instance(r, entry) for r in resources for entry in _objects(r, "instances")]
     except _DamagedError as error:
         problem = f"is damaged: a field `{error}` is missing or is not as OpenTofu writes it"
         raise StateError(file, f"{problem}; pass what `tofu state pull` prints") from None
@@ -76,76 +77,50 @@ def _natural(address: str) -> str:
     return re.sub(r"(?<=\[)[0-9]+", lambda digits: digits[0].zfill(10), address)
 
 
-def _stored(top: Json) -> Iterator[Instance]:
-    for resource in _objects(top, "resources"):
-        for entry in _objects(resource, "instances"):
-            # With for_each on a provider, each instance names its own.
-            provider = _field(entry, "provider", str) or _field(resource, "provider", str)
-            named = _PROVIDER.fullmatch(provider)
-            yield _instance(
-                resource,
-                module=_field(resource, "module", str),
-                key=entry.get("index_key"),
-                provider=(named[2] or named[3] or "") if named else provider,
-                alias=(named[1] + named[4]).strip(".") if named else "",
-                tainted=entry.get("status") == "tainted",
-                deposed=bool(entry.get("deposed")),
-                values=_field(entry, "attributes", dict),
-                marks=[_stored_mark(path) for path in _field(entry, "sensitive_attributes", list)],
-            )
-
-
-def _shown(top: Json) -> Iterator[Instance]:
+def _resources_shown(top: Json) -> Iterator[Json]:
+    """Put what `tofu show -json` prints into the form of a state file."""
     modules = [_field(_field(top, "values", dict), "root_module", dict)]
     while modules:
         module = modules.pop()
         modules += _objects(module, "child_modules")
         for entry in _objects(module, "resources"):
-            yield _instance(
-                entry,
-                module=_field(module, "address", str),
-                key=entry.get("index"),
-                provider=_field(entry, "provider_name", str),
-                alias="",
-                tainted=bool(entry.get("tainted")),
-                deposed=bool(entry.get("deposed_key")),
-                values=_field(entry, "values", dict),
-                marks=list(_shown_marks(entry)),
-            )
+            instance = {
+                "index_key": entry.get("index"),
+                "provider": f'provider["{_field(entry, "provider_name", str)}"]',
+                "status": entry.get("tainted") and "tainted",
+                "deposed": entry.get("deposed_key"),
+                "attributes": _field(entry, "values", dict),
+                "sensitive_attributes": list(_sensitive_paths(entry)),
+            }
+            yield entry | {"module": _field(module, "address", str), "instances": [instance]}
 
 
-def _instance(
-    resource: Json,
-    *,
-    module: str,
-    key: Any,
-    provider: str,
-    alias: str,
-    tainted: bool,
-    deposed: bool,
-    values: Json,
-    marks: list[_Mark],
-) -> Instance:
+def _instance(resource: Json, entry: Json) -> Instance:
     # These go into HCL and into shell commands.
     for field in ("type", "name"):
         if not _IS_NAME.fullmatch(_field(resource, field, str)):
             raise _DamagedError(field)
+    module = _field(resource, "module", str)
     path = printable(f"{module}.") if module else ""
     if not _IS_MODULE.fullmatch(path):
         raise _DamagedError("module")
     is_data = _field(resource, "mode", str) not in ("managed", "")
     name = f"{'data.' if is_data else ''}{resource['type']}.{resource['name']}"
+    # With for_each on a provider, each instance names its own.
+    provider = _field(entry, "provider", str) or _field(resource, "provider", str)
+    named = _PROVIDER.fullmatch(provider)
+    values = _field(entry, "attributes", dict)
     return Instance(
-        address=f"{path}{name}{_index(key)}",
+        address=f"{path}{name}{_index(entry.get('index_key'))}",
         block=_ANY_KEY.sub("", path) + name,
         type=resource["type"],
         is_data=is_data,
-        provider=printable(provider),
-        alias=printable(alias),
-        tainted=tainted,
-        deposed=deposed,
+        provider=printable((named[2] or named[3] or "") if named else provider),
+        alias=printable((named[1] + named[4]).strip(".") if named else ""),
+        tainted=entry.get("status") == "tainted",
+        deposed=bool(entry.get("deposed")),
         attributes=Attributes(values),
-        shown=_without(values, marks),
+        shown=_without(values, [_mark(at) for at in _field(entry, "sensitive_attributes", list)]),
     )
 
 
@@ -161,7 +136,7 @@ def _index(key: Any) -> str:
     return f'["{printable(key)}"]'
 
 
-def _stored_mark(path: Any) -> _Mark:
+def _mark(path: Any) -> _Mark:
     """Read one path of `sensitive_attributes`. One that cannot be read must not be passed over."""
     steps = path if isinstance(path, list) else [path]
     names = [step.get("value") if isinstance(step, dict) else step for step in steps[:2]]
@@ -173,13 +148,13 @@ def _stored_mark(path: Any) -> _Mark:
     return names[0], names[1] if len(names) > 1 and isinstance(names[1], str) else None
 
 
-def _shown_marks(entry: Json) -> Iterator[_Mark]:
+def _sensitive_paths(entry: Json) -> Iterator[list[str | None]]:
     if entry.get("sensitive_values") is True:
-        yield "", None
+        yield []
         return
     for name, flags in _field(entry, "sensitive_values", dict).items():
         by_key = flags.items() if isinstance(flags, dict) else [(None, flags)]
-        yield from ((name, key) for key, below in by_key if _holds_true(below))
+        yield from ([name, key] for key, below in by_key if _holds_true(below))
 
 
 def _holds_true(flags: Any) -> bool:

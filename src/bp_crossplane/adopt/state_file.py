@@ -6,10 +6,11 @@ A state holds secrets, so no message here quotes it.
 import json
 import sys
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import Json, decode
+from bp_crossplane.manifests.text import read_past
 
 MAX_STATE_BYTES = 128 * 2**20
 STATE_VERSION = 4
@@ -31,10 +32,10 @@ def read_state_bytes(given: str) -> tuple[bytes, str]:
     if given == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("--state - reads a pipe; try `tofu state pull | bp adopt --state -`")
-        return _read_bounded(sys.stdin.buffer), "standard input"
+        return read_past(MAX_STATE_BYTES, sys.stdin.buffer), "standard input"
     try:
         with Path(given).open("rb") as stream:
-            return _read_bounded(stream), given
+            return read_past(MAX_STATE_BYTES, stream), given
     except OSError as error:
         raise StateError(given, f"cannot be read ({error.strerror}); check the path") from error
 
@@ -53,13 +54,6 @@ def parse_json(content: bytes, file: str) -> Json:
     if problem := _problem(top):
         raise StateError(file, problem)
     return dict(top)
-
-
-def _read_bounded(stream: BinaryIO) -> bytes:
-    content = bytearray()
-    while len(content) <= MAX_STATE_BYTES and (block := stream.read(2**20)):
-        content += block
-    return bytes(content)
 
 
 def _decode(content: bytes, file: str) -> str:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from bp_crossplane.adopt.adopters import Ref
 from bp_crossplane.adopt.attributes import AttributeFault
-from bp_crossplane.adopt.existing import AdoptedClaim, ExistingClaims, changed_files, in_namespace
+from bp_crossplane.adopt.existing import AdoptedClaim, ExistingClaims, admit, changed_files
 from bp_crossplane.adopt.proof import Prover, at_level
 from bp_crossplane.adopt.registry import Registry
 from bp_crossplane.adopt.state import Instance
-from bp_crossplane.blueprint import Blueprint, Claim, Report, admit_objects
+from bp_crossplane.blueprint import Blueprint, Report
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import Fleet
 from bp_crossplane.manifests import Finding, FindingsError, Level, as_saved, nearest, text_at
@@ -79,19 +79,6 @@ def _pick(
     return picked
 
 
-def _admit(blueprint: Blueprint, picked: dict[Ref, AdoptedClaim]) -> dict[Ref, Claim]:
-    report = Report()
-    documents = {
-        ref: dataclasses.replace(claim.document, data=in_namespace(claim.document.data))
-        for ref, claim in picked.items()
-    }
-    claims = admit_objects(blueprint, documents.values(), report).claims
-    if report.errors:
-        raise FindingsError(sorted(report.errors))
-    by_document = {id(claim.document): claim for claim in claims.values()}
-    return {ref: by_document[id(document)] for ref, document in documents.items()}
-
-
 def _still_held(
     registry: Registry,
     existing: ExistingClaims,
@@ -99,7 +86,11 @@ def _still_held(
     instances: list[Instance],
 ) -> Iterator[Finding]:
     """Find what would have two owners. A tainted or deposed object is owned too."""
-    admitted = _admit(registry.blueprint, picked)
+    report = Report()
+    claims = admit(registry.blueprint, (claim.document for claim in picked.values()), report)
+    if report.errors:
+        raise FindingsError(sorted(report.errors))
+    admitted = dict(zip(picked, claims.values(), strict=True))
     prover = Prover(registry, existing.documents)
     listed: dict[Ref, frozenset[str]] = {}
     for instance in instances:

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import BinaryIO
 
 from bp_crossplane.manifests.findings import Finding, FindingsError
 
@@ -13,14 +14,20 @@ def read_text(path: Path, display: str | None = None, *, limit: int = MAX_FILE_B
     file = display or str(path)
     try:
         with path.open("rb") as stream:
-            # A pipe has no size, and asking for `limit` bytes at once would reserve them all.
-            content = bytearray()
-            while len(content) <= limit and (block := stream.read(2**16)):
-                content += block
+            content = read_past(limit, stream)
     except OSError as error:
         message = f"cannot read this file ({error.strerror}); check the path and its permissions"
         raise FindingsError([Finding(file, 1, "error", "unreadable", message)]) from error
-    return decode(bytes(content), file, limit=limit)
+    return decode(content, file, limit=limit)
+
+
+def read_past(limit: int, stream: BinaryIO) -> bytes:
+    """Read a stream to its end, or until it is known to be longer than the limit."""
+    # A pipe has no size, and asking for `limit` bytes at once would reserve them all.
+    content = bytearray()
+    while len(content) <= limit and (block := stream.read(2**16)):
+        content += block
+    return bytes(content)
 
 
 def decode(content: bytes, file: str, *, limit: int = MAX_FILE_BYTES) -> str:
