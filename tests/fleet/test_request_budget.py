@@ -4,7 +4,7 @@ import pytest
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, Report, admit_objects
 from bp_crossplane.fleet.rules import ClaimScope
-from bp_crossplane.fleet.rules.families import apply_family_rules
+from bp_crossplane.fleet.rules.families import apply_claim_rules
 from bp_crossplane.manifests import Document
 from bp_crossplane.simulate import check_claims
 from support.blueprint import own_blueprint
@@ -37,7 +37,7 @@ def scope_of(claims, *arguments):
 
 
 def warnings(claims, *arguments):
-    findings, _ = apply_family_rules(scope_of(claims, *arguments))
+    findings, _ = apply_claim_rules(scope_of(claims, *arguments))
     assert {(each.rule, each.severity) for each in findings} <= {("request-budget", "warning")}
     return [each.message for each in findings]
 

@@ -6,18 +6,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from bp_crossplane.blueprint import (
-    Admitted,
-    Blueprint,
-    Emitted,
-    Report,
-    admit_objects,
-)
+from bp_crossplane.blueprint import Admitted, Blueprint, Emitted, Report, admit_objects
 from bp_crossplane.blueprint.report import Deduplicator
 from bp_crossplane.fleet.plain_xrds import admit_plain_claims
 from bp_crossplane.fleet.resourceset import INPUTS, OPERATOR_GROUP
 from bp_crossplane.fleet.rules import SOVEREIGN_RULES
-from bp_crossplane.fleet.rules.families import apply_family_rules
+from bp_crossplane.fleet.rules.families import apply_claim_rules
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
@@ -75,7 +69,7 @@ class Checker:
         documents, values = sovereign.infrastructure, self._blueprint.values(sovereign.values)
         admitted = admit_objects(self._blueprint, documents, Report())
         scope = ClaimScope(self._blueprint, documents, admitted, {}, values)
-        return [each for each in apply_family_rules(scope)[1] if each.fleet_search_text]
+        return [each for each in apply_claim_rules(scope)[1] if each.fleet_search_text]
 
     def _check(self, sovereign: Sovereign, batch: Batch) -> None:
         blueprint, report = self._blueprint, Report(list(sovereign.findings))
@@ -86,13 +80,9 @@ class Checker:
         admitted = admit_objects(blueprint, others, report)
         values = self._valid_values(sovereign, batch)
         served = _of_enabled_apis(admitted, values)
+        settings = values or blueprint.values_with_everything
         composed = check_claims(
-            blueprint,
-            served,
-            values or blueprint.values_with_everything,
-            report,
-            dangling="error",
-            shortcut=True,
+            blueprint, served, settings, report, dangling="error", shortcut=True
         )
         if sovereign.findings:
             # The claim that is referred to may be in a file that could not be read.
@@ -102,14 +92,11 @@ class Checker:
         )
         for rule in SOVEREIGN_RULES:
             report.findings += rule(scope)
-        findings, unique = apply_family_rules(scope)
-        report.findings += [
-            *findings,
-            *clashes(each for each in unique if not each.fleet_search_text),
-        ]
+        findings, unique = apply_claim_rules(scope)
+        report.findings += [*findings, *clashes(it for it in unique if not it.fleet_search_text)]
         if not any(each.rule == "inputs" for each in report.findings):
-            report.checked["bundle object"] += len(scope.rendered)
-            report.emitted += map(_as_emitted, scope.rendered)
+            report.checked["bundle object"] += len(sovereign.bundled)
+            report.emitted += map(_as_emitted, sovereign.bundled)
 
         report.emitted = list(filter(self._deduplicator.keeps, report.emitted))
         batch.report.absorb(report)

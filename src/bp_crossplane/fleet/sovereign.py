@@ -98,12 +98,15 @@ class Sovereign:
         """The Flux Kustomization that applies infrastructure/."""
         return self.rendered("Kustomization", "bp-crossplane-claims")
 
+    @property
+    def bundled(self) -> list[Document]:
+        """The bundle's rendered objects."""
+        return [each for step in self.steps.values() for each in step]
+
     def rendered(self, kind: str, name: str) -> Document | None:
         """Find one of the bundle's objects."""
-        objects = (each for step in self.steps.values() for each in step)
-        return next(
-            (o for o in objects if o.data["kind"] == kind and name_of(o.data) == name), None
-        )
+        named = (each for each in self.bundled if name_of(each.data) == name)
+        return next((each for each in named if each.data["kind"] == kind), None)
 
 
 class Fleet:

@@ -22,8 +22,7 @@ from bp_crossplane.fleet.bundle import BUNDLE, bundle_age
 from bp_crossplane.fleet.checker import Batch, Checker
 from bp_crossplane.fleet.kustomize import read_unbuilt
 from bp_crossplane.fleet.plain_xrds import admit_plain_claims
-from bp_crossplane.fleet.rules import CLAIM_RULES
-from bp_crossplane.fleet.rules.families import apply_family_rules
+from bp_crossplane.fleet.rules.families import apply_claim_rules
 from bp_crossplane.fleet.rules.files import clear_secrets, unlisted
 from bp_crossplane.fleet.rules.ownership import compositions_name_no_delivery_api
 from bp_crossplane.fleet.rules.scope import ClaimScope
@@ -54,9 +53,7 @@ def check_claim_files(
     composed = check_claims(blueprint, admitted, values, report, dangling="warning")
     report.findings += unchecked_findings(admitted.unchecked, "error" if strict else "warning")
     scope = ClaimScope(blueprint, documents, admitted, composed, values=None)
-    for rule in CLAIM_RULES:
-        report.findings += rule(scope)
-    findings, unique = apply_family_rules(scope)
+    findings, unique = apply_claim_rules(scope)
     report.findings += [*findings, *clashes(unique)]
     # Such a file need not be in Git.
     report.findings += clear_secrets(documents, "warning")

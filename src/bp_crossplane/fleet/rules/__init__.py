@@ -1,22 +1,15 @@
 """Rules that span objects. To add one, write a function of a scope and list it here.
 
-A rule about one family's claims goes in that family's rules.py instead.
+One that needs only claims goes in `families`, or in the rules.py of the family that it concerns.
 """
 
 from bp_crossplane.fleet.rules import claims, delivery, files, flux, ownership, planes
-from bp_crossplane.fleet.rules.scope import ClaimRule, ClaimScope, SovereignRule
+from bp_crossplane.fleet.rules.scope import ClaimScope, SovereignRule
 from bp_crossplane.fleet.rules.unique import UniqueValue
 
-__all__ = ["CLAIM_RULES", "SOVEREIGN_RULES", "ClaimScope", "UniqueValue"]
-
-# These need only claims, so `validate --file` runs them too.
-CLAIM_RULES: tuple[ClaimRule, ...] = (
-    claims.external_names_are_spelt_right,
-    ownership.claims_compose_no_delivery_api,
-)
+__all__ = ["SOVEREIGN_RULES", "ClaimScope", "UniqueValue"]
 
 SOVEREIGN_RULES: tuple[SovereignRule, ...] = (
-    *CLAIM_RULES,
     planes.plane_is_recorded,
     planes.native_plane_has_no_crossplane,
     planes.one_operator_per_cloud,

@@ -71,7 +71,7 @@ def families_are_on(scope: Scope) -> Iterator[Finding]:
 def namespaces_exist(scope: Scope) -> Iterator[Finding]:
     if scope.sovereign.plane != "crossplane" or not scope.is_fully_loaded:
         return
-    documents = scope.documents + scope.rendered
+    documents = scope.documents + scope.sovereign.bundled
     made = {name_of(each.data) for each in documents if is_a(each.data, "", "Namespace")}
     used = set()
     for claim in scope.claims():

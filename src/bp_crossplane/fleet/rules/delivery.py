@@ -130,7 +130,7 @@ def placeholders_are_filled(scope: Scope) -> Iterator[Finding]:
 
 
 def removal_deletes_nothing(scope: Scope) -> Iterator[Finding]:
-    for document in scope.rendered:
+    for document in scope.sovereign.bundled:
         for path, wanted in _SAFEGUARDS.get(document.data["kind"], {}).items():
             if field(document.data, *path) != wanted:
                 message = (

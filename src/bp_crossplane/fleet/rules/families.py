@@ -1,13 +1,15 @@
-"""Runs each family's rules.py, which may define `RULES` and `unique_values`."""
+"""The rules that need only claims: ours, and `RULES` and `unique_values` of each rules.py."""
 
+from bp_crossplane.fleet.rules.claims import external_names_are_spelt_right
+from bp_crossplane.fleet.rules.ownership import claims_compose_no_delivery_api
 from bp_crossplane.fleet.rules.scope import ClaimScope
 from bp_crossplane.fleet.rules.unique import UniqueValue, declared_values
 from bp_crossplane.manifests import Finding, FindingsError
 
 
-def apply_family_rules(scope: ClaimScope) -> tuple[list[Finding], list[UniqueValue]]:
-    """Return the families' findings, and the values that no second claim may hold."""
-    findings: list[Finding] = []
+def apply_claim_rules(scope: ClaimScope) -> tuple[list[Finding], list[UniqueValue]]:
+    """Return the findings, and the values that no second claim may hold."""
+    findings = [*external_names_are_spelt_right(scope), *claims_compose_no_delivery_api(scope)]
     values = list(declared_values(scope))
     for family in scope.blueprint.families.values():
         try:

@@ -15,7 +15,7 @@ _SOPS_MARK = "ENC[AES256_GCM,"
 
 def files_are_listed_and_keep_no_secret(scope: Scope) -> Iterator[Finding]:
     sources, sovereign = scope.fleet.sources, scope.sovereign
-    yield from clear_secrets(scope.documents + scope.rendered)
+    yield from clear_secrets(scope.documents + scope.sovereign.bundled)
     listed = set(sovereign.files)
     # The other plane's files wait for a switch.
     for plane in PLANES:

@@ -46,7 +46,7 @@ def lockdown_is_respected(scope: Scope) -> Iterator[Finding]:
     for kustomization, path in sovereign.remotes:
         message = f"Flux fetches no remote resource {under}; commit a copy instead"
         yield kustomization.finding(path, "flux", message)
-    for document in scope.rendered:
+    for document in scope.sovereign.bundled:
         is_reconciled = document.data["kind"] in ("HelmRelease", "Kustomization")
         if is_reconciled and not text_at(document.data, "spec", "serviceAccountName"):
             message = (

@@ -53,7 +53,7 @@ def git_holds_nothing_composed(scope: Scope) -> Iterator[Finding]:
 def providers_are_fixed(scope: Scope) -> Iterator[Finding]:
     pins = scope.blueprint.packages
     fixed = f"the providers are fixed to {', '.join(pins['providers'])}"
-    for document in scope.documents + scope.rendered:
+    for document in scope.documents + scope.sovereign.bundled:
         data = document.data
         if data["kind"] not in ("Provider", "Configuration", "Function"):
             continue

@@ -71,7 +71,7 @@ def native_plane_has_no_crossplane(scope: Scope) -> Iterator[Finding]:
 
 
 def one_operator_per_cloud(scope: Scope) -> Iterator[Finding]:
-    documents = scope.documents + scope.rendered
+    documents = scope.documents + scope.sovereign.bundled
     found = [
         (document, operator)
         for document in documents

@@ -50,15 +50,9 @@ class Scope(ClaimScope):
         return not self.sovereign.findings
 
     @property
-    def rendered(self) -> list[Document]:
-        """The bundle's objects."""
-        return [each for step in self.sovereign.steps.values() for each in step]
-
-    @property
     def flux_instances(self) -> list[Document]:
         objects = self.sovereign.objects
         return [each for each in objects if is_a(each.data, OPERATOR_GROUP, "FluxInstance")]
 
 
-ClaimRule = Callable[[ClaimScope], Iterable[Finding]]
 SovereignRule = Callable[[Scope], Iterable[Finding]]
