@@ -9,7 +9,7 @@ from bp_crossplane.adopt.adopters import Adopter, PartAdopter, TerraformProvider
 from bp_crossplane.adopt.state import Instance
 from bp_crossplane.blueprint import Api, Blueprint, Family
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Json, Level, field, nearest, text_at
+from bp_crossplane.manifests import Json, Level, did_you_mean, field, text_at
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -120,8 +120,7 @@ class Registry:
 
     def _readable(self, family: Family, kind: str) -> Json:
         if (table := self.tables.get(kind)) is None:
-            guess = nearest(kind, self.tables)
-            fix = f"did you mean {guess}?" if guess else "write it as Kind.group, and add one"
+            fix = did_you_mean(kind, self.tables, "write it as Kind.group, and add one")
             raise _fault(family, f"names {kind}, which has no kind table; {fix}")
         spec = field(table.to_kind().schema, "properties", "spec", "properties")
         unread = {name for name, facts in table.for_provider.items() if facts.write_only}

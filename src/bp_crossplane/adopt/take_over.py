@@ -14,7 +14,7 @@ from bp_crossplane.adopt.state import Instance
 from bp_crossplane.blueprint import Blueprint, Report
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import Fleet
-from bp_crossplane.manifests import Finding, FindingsError, Level, as_saved, nearest, text_at
+from bp_crossplane.manifests import Finding, FindingsError, Level, as_saved, did_you_mean, text_at
 
 
 @dataclasses.dataclass(frozen=True)
@@ -69,8 +69,7 @@ def _pick(
     for wanted in only:
         found = by_name.get(wanted) or by_cloud_name.get(wanted)
         if not found:
-            guess = nearest(wanted, by_name)
-            fix = f"did you mean {guess}?" if guess else "give a claim's metadata.name"
+            fix = did_you_mean(wanted, by_name, "give a claim's metadata.name")
             raise InputError(f"--only names {wanted!r}, which is no adopted claim; {fix}")
         if len(found) > 1:
             choices = ", ".join(f"{ref.kind}/{adopted[ref].name}" for ref in found)

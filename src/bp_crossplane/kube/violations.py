@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from bp_crossplane.manifests import FieldPath, format_path, nearest
+from bp_crossplane.manifests import FieldPath, did_you_mean, format_path
 
 _SENSITIVE = re.compile(
     r"^(string|binary)?data$|user_?data|cloud_?init|passw|token|secret|credential|(private|api)_?key",
@@ -56,8 +56,5 @@ def subject(path: FieldPath, value: Any) -> str:
 def suggestion(name: str, choices: Iterable[str]) -> str:
     """The fix for a name that is not among the choices."""
     choices = list(choices)
-    if match := nearest(name, choices):
-        return f"did you mean {match}?"
-    if 0 < len(choices) <= _MAX_CHOICES:
-        return f"use one of {', '.join(choices)}"
-    return "remove it"
+    fix = f"use one of {', '.join(choices)}" if 0 < len(choices) <= _MAX_CHOICES else "remove it"
+    return did_you_mean(name, choices, fix)

@@ -3,7 +3,7 @@
 from bp_crossplane.manifests.documents import Document, parse_documents, read_documents
 from bp_crossplane.manifests.edits import with_changes
 from bp_crossplane.manifests.events import MAX_NESTING
-from bp_crossplane.manifests.fields import FieldPath, Json, format_path, nearest, some
+from bp_crossplane.manifests.fields import FieldPath, Json, did_you_mean, format_path, nearest, some
 from bp_crossplane.manifests.findings import (
     Finding,
     FindingsError,
@@ -49,6 +49,7 @@ __all__ = [
     "Severity",
     "as_saved",
     "decode",
+    "did_you_mean",
     "dump",
     "dump_all",
     "encoding_of",

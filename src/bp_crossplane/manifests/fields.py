@@ -30,6 +30,12 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
     return by_folded[matches[0]] if matches else None
 
 
+def did_you_mean(name: str, candidates: Iterable[str], otherwise: str) -> str:
+    """The fix for an unknown name: a question that offers the nearest one, if any is near."""
+    guess = nearest(name, candidates)
+    return f"did you mean {guess}?" if guess else otherwise
+
+
 def some(names: Iterable[str], most: int = 3) -> str:
     """The first few names, and how many are left out: "a, b, c and 2 more"."""
     listed = list(names)
