@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 
 from bp_crossplane.blueprint.semver import is_version
 from bp_crossplane.fleet.references import REGISTRY, REGISTRY_FORM
-from bp_crossplane.manifests import Finding, FindingsError, Severity, nearest, read_text
+from bp_crossplane.manifests import Finding, FindingsError, Severity, did_you_mean, read_text
 from bp_crossplane.workspace import Workspace
 from bp_crossplane.workspace.layout import LAYER_KEY
 
@@ -179,8 +179,7 @@ def _unknown_keys(
     bootstrap: Bootstrap, path: tuple[str, ...], table: dict[str, Any], known: tuple[str, ...]
 ) -> Iterator[Finding]:
     for key in table.keys() - set(known):
-        guess = nearest(key, known)
-        fix = f"did you mean {guess}?" if guess else f"use only {', '.join(known)}"
+        fix = did_you_mean(key, known, f"use only {', '.join(known)}")
         if key in _KEYS and path:
             fix = "move it above the first table"
         yield bootstrap.finding((*path, key), "bootstrap", f"{key} is not a known key; {fix}")

@@ -23,10 +23,10 @@ from bp_crossplane.manifests import (
     Finding,
     FindingsError,
     Identity,
+    did_you_mean,
     dump,
     name_of,
     namespace_of,
-    nearest,
     parse_documents,
 )
 
@@ -139,8 +139,8 @@ def _follow(
         _visit(sources, path, result, above)
     else:
         result.files.add(path)
-        guess = nearest(entry, (each[len(folder) + 1 :] for each in sources.below(folder)))
-        fix = f"did you mean {guess}?" if guess else "add it, or remove the entry"
+        there = (each[len(folder) + 1 :] for each in sources.below(folder))
+        fix = did_you_mean(entry, there, "add it, or remove the entry")
         if os.path.lexists(sources.workspace.root / path):
             return f"{entry} is a link that leads to no file; correct it, or remove the entry"
         return f"{entry} does not exist; {fix}"

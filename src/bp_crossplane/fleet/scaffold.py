@@ -32,7 +32,7 @@ from bp_crossplane.fleet.origin import (
 )
 from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet, Sovereign
 from bp_crossplane.kube.formats import is_dns_label
-from bp_crossplane.manifests import dump, nearest, read_documents, read_text, with_line_ends_of
+from bp_crossplane.manifests import did_you_mean, dump, read_documents, read_text, with_line_ends_of
 from bp_crossplane.workspace import Workspace, installed_source, write_files
 
 _TEMPLATES = "platform/crossplane/scaffold"
@@ -66,8 +66,7 @@ class Defaults:
         usual = [name for name, each in self.clouds.items() if each.cloud and each.cloud.is_default]
         cloud = usual[0] if given is None and len(usual) == 1 else given
         if cloud is None or cloud not in self.clouds:
-            guess = nearest(cloud or "", self.clouds)
-            fix = f"did you mean {guess}?" if guess else f"use one of {', '.join(self.clouds)}"
+            fix = did_you_mean(cloud or "", self.clouds, f"use one of {', '.join(self.clouds)}")
             problem = "is needed" if cloud is None else f"cannot be {cloud!r}"
             raise InputError(f"--cloud {problem}; {fix}")
         return cloud

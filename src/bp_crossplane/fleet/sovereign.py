@@ -16,12 +16,12 @@ from bp_crossplane.manifests import (
     Finding,
     FindingsError,
     Json,
+    did_you_mean,
     field,
     is_a,
     mappings_at,
     name_of,
     namespace_of,
-    nearest,
     text_at,
 )
 from bp_crossplane.workspace import Workspace
@@ -141,8 +141,7 @@ class Fleet:
     def require(self, name: str) -> None:
         """Refuse a name that is no sovereign's."""
         if name not in self.names:
-            guess = nearest(name, self.names)
-            fix = f"did you mean {guess}?" if guess else "`bp add-cluster FQDN` adds one"
+            fix = did_you_mean(name, self.names, "`bp add-cluster FQDN` adds one")
             raise InputError(f"the fleet has no sovereign {name!r}; {fix}")
 
     def load(self, name: str) -> Sovereign:

@@ -10,11 +10,11 @@ from bp_crossplane.fleet.resourceset import INPUTS
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.manifests import (
     Finding,
+    did_you_mean,
     field,
     is_a,
     mappings_at,
     name_of,
-    nearest,
     text_at,
 )
 
@@ -83,8 +83,7 @@ def namespaces_exist(scope: Scope) -> Iterator[Finding]:
             f"{claim.obj['kind']} {claim.identity.name} needs metadata.namespace for Flux; add it"
         )
         if namespace:
-            guess = nearest(namespace, made)
-            fix = f"did you mean {guess}?" if guess else "add a Namespace to infrastructure/"
+            fix = did_you_mean(namespace, made, "add a Namespace to infrastructure/")
             message = f"nothing creates the namespace {namespace}; {fix}"
         yield claim.document.finding(("metadata", "namespace"), "namespace", message)
     # The bundle protects the Namespaces that it applies, but not those beside it.

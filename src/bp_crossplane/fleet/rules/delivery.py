@@ -13,11 +13,11 @@ from bp_crossplane.manifests import (
     Document,
     Finding,
     Identity,
+    did_you_mean,
     field,
     format_path,
     leaves,
     namespace_of,
-    nearest,
     text_at,
 )
 
@@ -47,8 +47,7 @@ def inputs_are_valid(scope: Scope) -> Iterator[Finding]:
         return
     known = inputs_used(sovereign.bundle) | {"cloud"}
     for name in sovereign.inputs.keys() - known:
-        guess = nearest(name, known)
-        fix = f"did you mean {guess}?" if guess else "remove it"
+        fix = did_you_mean(name, known, "remove it")
         if name in scope.blueprint.default_values:
             fix = "move it under values"
         elif name in INPUT_NAMES:
