@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from bp_crossplane.cli.plan_report import FORMATS, format_plan
+from bp_crossplane.cli.commands.plan import FORMATS
+from bp_crossplane.cli.plan_report import format_plan
 from bp_crossplane.manifests import dump_all
 from support.blueprint import hetzner_claim as claim
 from support.planning import changes_of, example, fields_of, hazards_of, outline, text_of

@@ -8,12 +8,12 @@ from bp_crossplane.blueprint import (
     STAGES,
     Report,
     check_blueprint,
+    check_files,
     load_blueprint,
     staged_chart,
     template_chart,
 )
 from bp_crossplane.manifests import FindingsError
-from bp_crossplane.simulate import check_files
 from support import REPO
 from support.blueprint import own_blueprint
 from support.own_sources import files_of, write_sources

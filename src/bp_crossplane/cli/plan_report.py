@@ -3,16 +3,13 @@
 import json
 import re
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from bp_crossplane.cli.output import Colour, count, paint
+from bp_crossplane.manifests import escape_controls, escape_markdown, some
+from bp_crossplane.plan import DRIFT_NOTICE, Action, Change, Described, FieldChange, Group, Plan
 
-if TYPE_CHECKING:
-    from bp_crossplane.plan import Action, Change, FieldChange, Group, Plan
-
-FORMATS = ("text", "json", "markdown")
-
-_LOOKS: "dict[Action, tuple[str, str, Colour]]" = {
+_LOOKS: dict[Action, tuple[str, str, Colour]] = {
     "created": ("+", "created", "green"),
     "adopted": ("<", "adopted", "cyan"),
     "changed": ("~", "changed", "yellow"),
@@ -39,9 +36,7 @@ class _Line(NamedTuple):
     sign: str = ""
 
 
-def format_plan(plan: "Plan", format: str) -> str:
-    from bp_crossplane.plan import DRIFT_NOTICE
-
+def format_plan(plan: Plan, format: str) -> str:
     if format == "json":
         return json.dumps(plan.to_json(), indent=2, ensure_ascii=False)
     opening = f"Against {plan.base} ({plan.commit[:7]}). {DRIFT_NOTICE}"
@@ -49,20 +44,20 @@ def format_plan(plan: "Plan", format: str) -> str:
     return "\n".join(layout(opening, _outline(plan), plan))
 
 
-def _as_text(opening: str, outline: Iterator[_Line], plan: "Plan") -> Iterator[str]:
-    from bp_crossplane.manifests import escape_controls as plain
-
-    yield plain(opening)
+def _as_text(opening: str, outline: Iterator[_Line], plan: Plan) -> Iterator[str]:
+    yield escape_controls(opening)
     for line in outline:
         lead = f"{line.sign} {line.lead}" if line.sign else line.lead
         indent = "  " * line.depth or "\n"
-        yield indent + (paint(plain(lead), line.colour) if lead else "") + plain(line.text)
+        yield (
+            indent
+            + (paint(escape_controls(lead), line.colour) if lead else "")
+            + escape_controls(line.text)
+        )
     yield "\n" + paint(_count_line(plan), "red" if plan.exit_code else "bold")
 
 
-def _as_markdown(opening: str, outline: Iterator[_Line], plan: "Plan") -> Iterator[str]:
-    from bp_crossplane.manifests import escape_markdown
-
+def _as_markdown(opening: str, outline: Iterator[_Line], plan: Plan) -> Iterator[str]:
     yield f"## bp plan\n\n{escape_markdown(opening)}"
     size = 0
     for line in outline:
@@ -76,7 +71,7 @@ def _as_markdown(opening: str, outline: Iterator[_Line], plan: "Plan") -> Iterat
     yield f"\n**{escape_markdown(_count_line(plan))}**"
 
 
-def _outline(plan: "Plan") -> Iterator[_Line]:
+def _outline(plan: Plan) -> Iterator[_Line]:
     for sovereign in plan.failed:
         yield _Line(0, sovereign.name, " fails to render, so its changes are not known", "red")
         yield from (_Line(1, "", str(finding)) for finding in sovereign.findings)
@@ -94,7 +89,7 @@ def _outline(plan: "Plan") -> Iterator[_Line]:
         yield from _section(plan, groups)
 
 
-def _section(plan: "Plan", groups: list["Group"]) -> Iterator[_Line]:
+def _section(plan: Plan, groups: list[Group]) -> Iterator[_Line]:
     """Put changes below their claims. One that says what the next does leaves it to that one."""
     by_claims: dict[tuple[str, ...], list[Group]] = {}
     for group in groups:
@@ -112,7 +107,7 @@ def _section(plan: "Plan", groups: list["Group"]) -> Iterator[_Line]:
             yield from _details(plan, change, depth + 1, with_hazards=not is_repeated)
 
 
-def _title(change: "Change", depth: int, times: int = 1) -> _Line:
+def _title(change: Change, depth: int, times: int = 1) -> _Line:
     sign, word, colour = _LOOKS[change.action]
     what = "the claim" if change.claim and not change.name else f"{change.kind} {change.name}"
     extras = [f"ID {change.id}"] if change.id else [f"{times:,} times"] if times > 1 else []
@@ -120,7 +115,7 @@ def _title(change: "Change", depth: int, times: int = 1) -> _Line:
 
 
 def _details(
-    plan: "Plan", change: "Change", depth: int, *, with_hazards: bool = True
+    plan: Plan, change: Change, depth: int, *, with_hazards: bool = True
 ) -> Iterator[_Line]:
     yield from (_Line(depth, "", _field(each)) for each in change.fields)
     yield from (_Line(depth, "", note) for note in change.notes)
@@ -139,9 +134,7 @@ def _details(
             yield _Line(depth + 1, "", f"({number}) {step}")
 
 
-def _field(change: "FieldChange") -> str:
-    from bp_crossplane.plan import Described
-
+def _field(change: FieldChange) -> str:
     def as_json(value: object) -> str:
         if isinstance(value, list):
             return f"[{', '.join(map(as_json, value))}]"
@@ -160,12 +153,10 @@ def _field(change: "FieldChange") -> str:
 
 
 def _some(names: Collection[str]) -> str:
-    from bp_crossplane.manifests import some
-
     return some(names, _MOST_NAMED if len(names) <= _MOST_NAMED else _SAMPLE)
 
 
-def _count_line(plan: "Plan") -> str:
+def _count_line(plan: Plan) -> str:
     words = {action: look[1] for action, look in _LOOKS.items()} | {"no-effect": "with no effect"}
     counts = [f"{number:,} {words[action]}" for action, number in plan.counts.items() if number]
     moved = len(plan.sovereigns) - len(plan.failed)

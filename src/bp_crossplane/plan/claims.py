@@ -1,11 +1,11 @@
 """What happens to the claims of one sovereign."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from bp_crossplane.blueprint import EXTERNAL_NAME
-from bp_crossplane.manifests import Document, FieldPath, Identity, Level, leaves
+from bp_crossplane.manifests import Document, Identity, Level, leaves
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.composed import Resources
 from bp_crossplane.plan.composite import Composite, edits_of
@@ -18,6 +18,7 @@ from bp_crossplane.plan.model import (
     FieldChange,
     Hazard,
     HazardType,
+    place_of,
 )
 from bp_crossplane.plan.objects import is_spared
 from bp_crossplane.plan.revisions import SovereignAtRevision
@@ -35,13 +36,10 @@ class Claims:
     """Compares the claims that a sovereign's cluster has with those that it will have."""
 
     def __init__(
-        self,
-        base: SovereignAtRevision | None,
-        head: SovereignAtRevision,
-        redactor: Redactor,
-        gone: frozenset[Identity] = frozenset(),
+        self, base: SovereignAtRevision | None, head: SovereignAtRevision, redactor: Redactor
     ) -> None:
         self.old, self.new = old, new = base.claims if base else {}, head.claims
+        gone = frozenset(base.own_objects.keys() - head.own_objects.keys() if base else ())
         self._head, self._redactor, self._gone = head, redactor, gone
         self._removed = [identity for identity in old if identity not in new]
         self._successors = {
@@ -63,8 +61,8 @@ class Claims:
             if heir and heir.external_name and not claim.external_name:
                 self.before.known_ids[identity] = heir.external_name
 
-    def changes(self, unlisted: Mapping[Identity, Document]) -> list[Change]:
-        """`unlisted` holds claims whose files are still there, but in no kustomization."""
+    def changes(self) -> list[Change]:
+        unlisted = self._head.unlisted_claims() if self._removed else {}
         found = [c for each in self._removed for c in self._removal(each, unlisted.get(each))]
         destroyed = [change for change in found if change.action == "destroyed"]
         is_idle = self._head.has_same_apis and all(it.is_unchanged for it in self.new.values())
@@ -164,7 +162,7 @@ class Claims:
             fields=self._redactor.show(edits_of(claim.previous.obj, claim.obj, claim.api.schema)),
             notes=(*notes, _ALL_OR_NOTHING) if is_by_server else notes,
             hazards=tuple(hazards),
-            source=_place(claim.document, claim.refusals[0].path),
+            source=place_of(claim.document, claim.refusals[0].path),
         )
 
     def _stall(self, identity: Identity) -> tuple[Hazard, ...]:
@@ -230,8 +228,4 @@ def _unknown(base: Outcome | None, head: Outcome | None) -> tuple[Hazard, ...]:
 
 def _placed(changes: list[Change], document: Document) -> Iterator[Change]:
     for change in changes:
-        yield dataclasses.replace(change, source=_place(document)) if change.hazards else change
-
-
-def _place(document: Document, path: FieldPath = ()) -> str:
-    return f"{document.file}:{document.line(path)}"
+        yield dataclasses.replace(change, source=place_of(document)) if change.hazards else change

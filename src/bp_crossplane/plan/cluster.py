@@ -59,9 +59,6 @@ class Cluster(Simulator):
         is_partial = outcome and not outcome.complete
         return super()._referent(identity, wanted) if is_partial else self.published(identity)
 
-    def _other_objects(self, wanted: Requirement, composite: Json) -> list[Json]:
-        return [] if wanted.identity in self._gone else super()._other_objects(wanted, composite)
-
     def _is_missing(self, identity: Identity) -> bool:
         is_claim = self.blueprint.api_of({"apiVersion": identity.group, "kind": identity.kind})
         return self.published(identity) is None if is_claim else identity in self._gone

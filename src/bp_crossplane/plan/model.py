@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
-from bp_crossplane.manifests import Finding, Json
+from bp_crossplane.manifests import Document, FieldPath, Finding, Json
 
 Action = Literal[
     "created",
@@ -201,6 +201,11 @@ class Plan:
         yield from self.blueprint
         for sovereign in self.sovereigns:
             yield from sovereign.changes
+
+
+def place_of(document: Document, path: FieldPath = ()) -> str:
+    """Return a change's `source`."""
+    return f"{document.file}:{document.line(path)}"
 
 
 def _likeness(change: Change) -> str:

@@ -4,19 +4,10 @@ import dataclasses
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bp_crossplane.blueprint import Table
-from bp_crossplane.manifests import (
-    Document,
-    Identity,
-    Json,
-    field,
-    group_of,
-    is_a,
-    name_of,
-    text_at,
-)
+from bp_crossplane.manifests import Document, Identity, Json, field, is_a, name_of, text_at
 from bp_crossplane.plan.composed import hazard_of
 from bp_crossplane.plan.fields import Redactor, cost_of, differences
-from bp_crossplane.plan.model import OR_IF_MEANT, Change, Hazard, HazardType
+from bp_crossplane.plan.model import OR_IF_MEANT, Change, Hazard, HazardType, place_of
 from bp_crossplane.simulate import policies_of
 
 _CROSSPLANE = "apiextensions.crossplane.io"
@@ -112,7 +103,7 @@ class Objects:
             why = "only a cluster runs a Composition that is not the blueprint's"
             step = "Check what it composes by other means, then pass --allow-destroy."
             hazards += (Hazard(HazardType.UNKNOWN, f"it is not simulated: {why}", (step,)),)
-        source = f"{document.file}:{document.line()}" if hazards else None
+        source = place_of(document) if hazards else None
         return Change(
             "changed", key.kind, _name(key), fields=fields, hazards=hazards, source=source
         )
@@ -140,13 +131,12 @@ class Objects:
         first = f"Keep it, set {setting} on it, merge, and let that be applied."
         last = f"Remove it. {OR_IF_MEANT}"
         hazard = Hazard(HazardType.DESTROY, why, (first, last))
-        source = f"{document.file}:{document.line()}"
-        return Change("destroyed", kind, _name(key), hazards=(hazard,), source=source)
+        return Change("destroyed", kind, _name(key), hazards=(hazard,), source=place_of(document))
 
 
 def _retention(obj: Json) -> tuple[bool, str]:
     """Tell whether deleting an object leaves what it stands for, and which setting says so."""
-    group = group_of(obj)
+    group = Identity.of(obj).group
     for suffix, (annotation, values) in _RETAINING.items():
         if group.endswith(suffix):
             given = text_at(obj, "metadata", "annotations", annotation)

@@ -1,6 +1,7 @@
 """The plan of a fleet: which sovereigns a change can touch, and what it does to the blueprint."""
 
 import dataclasses
+import functools
 import posixpath
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +16,7 @@ from bp_crossplane.plan.fields import Redactor, differences
 from bp_crossplane.plan.git import PathReference, Repository, Revision
 from bp_crossplane.plan.model import Break, Change, Hazard, HazardType, Plan, SovereignPlan
 from bp_crossplane.plan.releases import SOURCES, Releases, blueprint_of, export_blueprint
-from bp_crossplane.plan.sovereigns import Planner
+from bp_crossplane.plan.sovereigns import plan_sovereign
 from bp_crossplane.plan.versioning import EXAMPLES, compare_charts, samples_of
 from bp_crossplane.workspace import Workspace
 
@@ -77,7 +78,8 @@ def make_plan(
             changes.append(Change("changed", "Bundle", notes=(note,)))
         # With no slash at the end, since a sovereign's folder may be a link.
         export(f"{CLUSTERS}/{each}" for each in names)
-        planner = Planner(old, head, Releases(before, blueprint, revision, scratch))
+        releases = Releases(before, blueprint, revision, scratch)
+        planner = functools.partial(plan_sovereign, base=old, head=head, releases=releases)
         plans = [each for each in _plans(planner, names, progress) if each.changes or each.findings]
     return Plan(base, revision.commit, changes, breaks, plans, allow_destroy)
 
@@ -168,9 +170,9 @@ def _reaching(changed: set[str], references: list[PathReference]) -> set[str]:
 
 
 def _plans(
-    planner: Planner, names: list[str], progress: Callable[[str], None]
+    planner: Callable[[str], SovereignPlan], names: list[str], progress: Callable[[str], None]
 ) -> Iterator[SovereignPlan]:
     batches = [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
-    for done, plans in enumerate(spread(lambda batch: list(map(planner.plan, batch)), batches)):
+    for done, plans in enumerate(spread(lambda batch: list(map(planner, batch)), batches)):
         progress(f"Planned {done * _BATCH + len(plans):,} of {len(names):,} sovereigns")
         yield from plans

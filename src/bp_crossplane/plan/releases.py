@@ -11,7 +11,9 @@ from bp_crossplane.blueprint import CHART_NAME, Blueprint, load_blueprint
 from bp_crossplane.blueprint.semver import allows, is_version, order_of
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, read_bootstrap
+from bp_crossplane.plan.fields import Redactor
 from bp_crossplane.plan.git import Revision
+from bp_crossplane.plan.objects import Objects
 from bp_crossplane.workspace import Workspace, clone_root
 
 # What a blueprint is made of, as the starts of paths from the workspace.
@@ -49,6 +51,12 @@ class Releases:
     revision: Revision
     scratch: Path
     _loaded: dict[str, Blueprint | None] = dataclasses.field(default_factory=dict)
+
+    @cached_property
+    def objects(self) -> Objects:
+        """Compares plain objects, and hides what either revision's tables call sensitive."""
+        tables = [*self.base.tables.values(), *self.head.tables.values()]
+        return Objects(Redactor(tables), self.head.tables)
 
     def before(self, constraint: str) -> Blueprint | None:
         """What a range gives in the base. None if Git has no such version."""

@@ -3,15 +3,22 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 
 from bp_crossplane.blueprint import Report, admit_objects
 from bp_crossplane.fleet import CLUSTERS, Fleet, Sovereign
-from bp_crossplane.manifests import FindingsError, Identity, Json, Level, mappings_at, text_at
+from bp_crossplane.manifests import (
+    Document,
+    FindingsError,
+    Identity,
+    Json,
+    Level,
+    mappings_at,
+    text_at,
+)
 from bp_crossplane.plan.claims import Claims
 from bp_crossplane.plan.cluster import Cluster
-from bp_crossplane.plan.fields import Redactor, differences
-from bp_crossplane.plan.model import Change, FieldChange, Hazard, SovereignPlan
+from bp_crossplane.plan.fields import differences
+from bp_crossplane.plan.model import Change, FieldChange, Hazard, SovereignPlan, place_of
 from bp_crossplane.plan.objects import Objects, kinds_defined_by
 from bp_crossplane.plan.planes import entering_crossplane, leaving_crossplane, leaving_native
 from bp_crossplane.plan.redirects import redirects
@@ -24,141 +31,91 @@ _NO_CROSSPLANE = "The claim stays in the cluster, but Crossplane is uninstalled.
 _NO_FOLDER = "Flux stops at the missing folder, so the claim lives on outside Git."
 
 
-@dataclasses.dataclass
-class Planner:
-    """Compares sovereigns between two fleets."""
-
-    base: Fleet
-    head: Fleet
-    releases: Releases
-
-    def plan(self, name: str) -> SovereignPlan:
-        """A sovereign that cannot be rendered gets findings, and no changes."""
-        try:
-            old, new = (_load(fleet, name) for fleet in (self.base, self.head))
-            return SovereignPlan(name, list(self._changes(old, new)))
-        except FindingsError as error:
-            return SovereignPlan(name, findings=sorted(set(error.findings)))
-
-    @cached_property
-    def _redactor(self) -> Redactor:
-        return Redactor([*self.releases.base.tables.values(), *self.releases.head.tables.values()])
-
-    @cached_property
-    def _objects(self) -> Objects:
-        return Objects(self._redactor, self.releases.head.tables)
-
-    def _objects_of(self, sovereign: SovereignAtRevision) -> Objects:
-        return dataclasses.replace(
-            self._objects, unsimulated=kinds_defined_by(sovereign.plain_objects)
-        )
-
-    def _changes(self, old: Sovereign | None, new: Sovereign | None) -> Iterator[Change]:
-        releases, before = self.releases, None
+def plan_sovereign(name: str, base: Fleet, head: Fleet, releases: Releases) -> SovereignPlan:
+    """Compare a sovereign between two fleets. One that cannot be rendered gets only findings."""
+    try:
+        old, new = _load(base, name), _load(head, name)
         was = releases.before(_range(old)) if old and old.inputs else None
-        if old:
-            before = SovereignAtRevision(self.base, old, was or releases.base, is_base=True)
+        before = SovereignAtRevision(base, old, was or releases.base, is_base=True) if old else None
         if new is None:
-            yield from self._removal(before) if before else ()
-            return
+            return SovereignPlan(name, list(_removal(before, releases.objects)) if before else [])
         will_be = releases.after(_range(new)) if new.inputs else releases.head
         otherwise = before.blueprint if before else releases.head
-        after = SovereignAtRevision(self.head, new, will_be or otherwise, before)
+        after = SovereignAtRevision(head, new, will_be or otherwise, before)
         if will_be:
             after.check_values()
         if before is None:
-            yield from self._addition(after)
-            return
-        if hazards := tuple(redirects(before, after, releases.revision.repository.prefix)):
+            return SovereignPlan(name, list(_addition(after, releases.objects)))
+        comparison = _Comparison(before, after, releases, is_known=bool(was and will_be))
+        return SovereignPlan(name, list(comparison.changes()))
+    except FindingsError as error:
+        return SovereignPlan(name, findings=sorted(set(error.findings)))
+
+
+@dataclasses.dataclass
+class _Comparison:
+    """A sovereign that both revisions have."""
+
+    before: SovereignAtRevision
+    after: SovereignAtRevision
+    releases: Releases
+    # Whether Git has the charts that the two run.
+    is_known: bool
+
+    def changes(self) -> Iterator[Change]:
+        before, after, objects = self.before, self.after, self.releases.objects
+        if hazards := tuple(redirects(before, after, self.releases.revision.repository.prefix)):
             yield Change("affected", _SOVEREIGN, hazards=hazards)
         if not after.runs_crossplane:
-            yield from self._to_native(before, after)
+            yield from self._to_native(objects)
         elif not before.runs_crossplane:
-            yield from self._to_crossplane(before, after)
+            yield from self._to_crossplane(objects)
         else:
-            changes = list(self._staying(before, after))
-            yield from self._on_version(before, after, changes, is_known=bool(was and will_be))
+            objects = dataclasses.replace(
+                objects, unsimulated=kinds_defined_by(after.plain_objects)
+            )
+            changes = [
+                *objects.changes(before.synced, after.synced),
+                *objects.changes(before.bundled, after.bundled),
+                *self._values(),
+                *_own_objects(before.own_objects, after, objects),
+                *Claims(before, after, objects.redactor).changes(),
+            ]
+            yield from self._on_version(has_changes=bool(changes))
             yield from changes
 
-    def _addition(self, after: SovereignAtRevision) -> Iterator[Change]:
-        plane = FieldChange("resource-plane", None, after.sovereign.plane)
-        yield Change("created", _SOVEREIGN, fields=(plane,))
-        native = {key: each for key, each in after.synced.items() if key.kind != "FluxInstance"}
-        yield from self._objects.changes({}, native)
-        if after.runs_crossplane:
-            yield from self._own_objects(None, after)
-            yield from Claims(None, after, self._redactor).changes({})
-
-    def _removal(self, before: SovereignAtRevision) -> Iterator[Change]:
-        last = "Remove the sovereign."
-        leaving = dataclasses.replace(self._objects, is_leaving=True)
-        hazards = leaving_native(list(leaving.changes(before.synced, {})), last)
-        kept: list[Change] = []
-        if before.runs_crossplane:
-            claims = Claims(before, before, self._redactor)
-            hazards += leaving_crossplane(_levels(claims.before), last)
-            kept = claims.abandoned(_NO_FOLDER)
-        note = "Its cluster is left as it is."
-        yield Change("removed", _SOVEREIGN, notes=(note,), hazards=hazards)
-        yield from kept
-
-    def _to_crossplane(
-        self, before: SovereignAtRevision, after: SovereignAtRevision
-    ) -> Iterator[Change]:
-        leaving = dataclasses.replace(self._objects, is_leaving=True)
-        native = list(leaving.changes(before.synced, after.synced))
-        claims = Claims(None, after, self._redactor)
-        yield _switch(before, after, entering_crossplane(_levels(claims.after), native))
+    def _to_crossplane(self, objects: Objects) -> Iterator[Change]:
+        leaving = dataclasses.replace(objects, is_leaving=True)
+        native = list(leaving.changes(self.before.synced, self.after.synced))
+        claims = Claims(None, self.after, objects.redactor)
+        yield self._switch(entering_crossplane(_levels(claims.after), native))
         yield from native
-        yield from self._own_objects(None, after)
-        yield from claims.changes({})
+        yield from _own_objects({}, self.after, objects)
+        yield from claims.changes()
 
-    def _to_native(
-        self, before: SovereignAtRevision, after: SovereignAtRevision
-    ) -> Iterator[Change]:
+    def _to_native(self, objects: Objects) -> Iterator[Change]:
+        before, after = self.before, self.after
         if before.runs_crossplane:
-            claims = Claims(before, after, self._redactor)
-            hazards = leaving_crossplane(_levels(claims.before), "Switch to native.")
-            yield _switch(before, after, hazards)
+            claims = Claims(before, after, objects.redactor)
+            yield self._switch(leaving_crossplane(_levels(claims.before), "Switch to native."))
             yield from claims.abandoned(_NO_CROSSPLANE)
             staying = {key: before.own_objects.get(key, d) for key, d in after.own_objects.items()}
-            pruning = dataclasses.replace(self._objects, keeps_namespaces=True)
+            pruning = dataclasses.replace(objects, keeps_namespaces=True)
             yield from pruning.changes(before.own_objects, staying)
         elif _contents(before) != _contents(after):
             note = "The plane is native, so nothing in infrastructure/ is applied."
             yield Change("no-effect", _SOVEREIGN, notes=(note,))
-        yield from self._objects.changes(before.synced, after.synced)
+        yield from objects.changes(before.synced, after.synced)
 
-    def _staying(self, before: SovereignAtRevision, after: SovereignAtRevision) -> Iterator[Change]:
-        yield from self._objects_of(after).changes(before.synced, after.synced)
-        yield from self._objects.changes(before.bundled, after.bundled)
-        yield from self._values(before, after)
-        yield from self._own_objects(before, after)
-        yield from self._claims(before, after)
+    def _switch(self, hazards: tuple[Hazard, ...]) -> Change:
+        old, new = self.before.sovereign, self.after.sovereign
+        planes = FieldChange("resource-plane", old.plane, new.plane)
+        source = place_of(new.selector, ("resources", 0)) if new.selector and hazards else None
+        return Change("changed", _SOVEREIGN, fields=(planes,), hazards=hazards, source=source)
 
-    def _claims(self, before: SovereignAtRevision, after: SovereignAtRevision) -> list[Change]:
-        gone = frozenset(before.own_objects.keys() - after.own_objects.keys())
-        has_lost = before.claims.keys() - after.claims.keys()
-        claims = Claims(before, after, self._redactor, gone)
-        return claims.changes(after.unlisted_claims() if has_lost else {})
-
-    def _own_objects(
-        self, before: SovereignAtRevision | None, after: SovereignAtRevision
-    ) -> Iterator[Change]:
-        old = before.own_objects if before else {}
-        report = Report()
-        fresh = [document for key, document in after.own_objects.items() if key not in old]
-        admit_objects(after.blueprint, fresh, report)
-        if report.errors:  # A misspelt claim would otherwise pass for someone else's kind.
-            raise FindingsError(report.errors)
-        step = after.sovereign.claims_step
-        patches = mappings_at(step.data if step else None, "spec", "patches")
-        keeps = any(text_at(patch, "target", "kind") == "Namespace" for patch in patches)
-        objects = dataclasses.replace(self._objects_of(after), keeps_namespaces=keeps)
-        yield from objects.changes(old, after.own_objects)
-
-    def _values(self, before: SovereignAtRevision, after: SovereignAtRevision) -> Iterator[Change]:
-        if fields := self._redactor.show(differences(before.values, after.values)):
+    def _values(self) -> Iterator[Change]:
+        before, after = self.before, self.after
+        if fields := self.releases.objects.redactor.show(differences(before.values, after.values)):
             off = {
                 api.family: None
                 for api in before.blueprint.apis
@@ -170,19 +127,13 @@ class Planner:
             )
             yield Change("changed", "Chart values", fields=fields, notes=notes)
 
-    def _on_version(
-        self,
-        before: SovereignAtRevision,
-        after: SovereignAtRevision,
-        changes: list[Change],
-        *,
-        is_known: bool,
-    ) -> Iterator[Change]:
+    def _on_version(self, *, has_changes: bool) -> Iterator[Change]:
         """Say which chart the sovereign gets, unless that is simply the newest."""
+        before, after = self.before, self.after
         head, wanted = self.releases.head, _range(after.sovereign)
         old, new = before.blueprint.version, after.blueprint.version
         is_new_release = head.version != self.releases.base.version
-        if not is_known and (changes or is_new_release):
+        if not self.is_known and (has_changes or is_new_release):
             ranges = " or ".join(dict.fromkeys((_range(before.sovereign), wanted)))
             note = (
                 f"Git lacks the chart that {ranges} stands for, so this is planned with version "
@@ -191,17 +142,15 @@ class Planner:
             yield Change("affected", "Chart", notes=(note,))
         elif is_new_release and after.blueprint is not head:
             notes = (f"It follows {wanted}, which leaves out {head.version}, so it runs {new}.",)
-            yield Change("no-effect", "Chart", notes=(*notes, *self._on_moving_up(before, after)))
+            yield Change("no-effect", "Chart", notes=(*notes, *self._on_moving_up()))
         elif old != new:
             yield Change("changed", "Chart", fields=(FieldChange("version", old, new),))
 
-    def _on_moving_up(
-        self, before: SovereignAtRevision, after: SovereignAtRevision
-    ) -> Iterator[str]:
-        moved = SovereignAtRevision(after.fleet, after.sovereign, self.releases.head, before)
+    def _on_moving_up(self) -> Iterator[str]:
+        moved = dataclasses.replace(self.after, blueprint=self.releases.head)
         opening = f"Moving it to {moved.blueprint.version}"
         try:
-            changes = self._claims(before, moved)
+            changes = Claims(self.before, moved, self.releases.objects.redactor).changes()
         except FindingsError:
             yield f"{opening} would need changes to its claims."
             return
@@ -209,6 +158,43 @@ class Planner:
         if found:
             kinds = ", ".join(f"{name} ({number})" for name, number in sorted(found.items()))
             yield f"{opening} would be unsafe: {kinds}."
+
+
+def _addition(after: SovereignAtRevision, objects: Objects) -> Iterator[Change]:
+    plane = FieldChange("resource-plane", None, after.sovereign.plane)
+    yield Change("created", _SOVEREIGN, fields=(plane,))
+    native = {key: each for key, each in after.synced.items() if key.kind != "FluxInstance"}
+    yield from objects.changes({}, native)
+    if after.runs_crossplane:
+        yield from _own_objects({}, after, objects)
+        yield from Claims(None, after, objects.redactor).changes()
+
+
+def _removal(before: SovereignAtRevision, objects: Objects) -> Iterator[Change]:
+    last = "Remove the sovereign."
+    leaving = dataclasses.replace(objects, is_leaving=True)
+    hazards = leaving_native(list(leaving.changes(before.synced, {})), last)
+    kept: list[Change] = []
+    if before.runs_crossplane:
+        claims = Claims(before, before, objects.redactor)
+        hazards += leaving_crossplane(_levels(claims.before), last)
+        kept = claims.abandoned(_NO_FOLDER)
+    yield Change("removed", _SOVEREIGN, notes=("Its cluster is left as it is.",), hazards=hazards)
+    yield from kept
+
+
+def _own_objects(
+    old: Mapping[Identity, Document], after: SovereignAtRevision, objects: Objects
+) -> Iterator[Change]:
+    report = Report()
+    fresh = [document for key, document in after.own_objects.items() if key not in old]
+    admit_objects(after.blueprint, fresh, report)
+    if report.errors:  # A misspelt claim would otherwise pass for someone else's kind.
+        raise FindingsError(report.errors)
+    step = after.sovereign.claims_step
+    patches = mappings_at(step.data if step else None, "spec", "patches")
+    keeps = any(text_at(patch, "target", "kind") == "Namespace" for patch in patches)
+    return dataclasses.replace(objects, keeps_namespaces=keeps).changes(old, after.own_objects)
 
 
 def _load(fleet: Fleet, name: str) -> Sovereign | None:
@@ -227,15 +213,6 @@ def _range(sovereign: Sovereign) -> str:
 
 def _contents(side: SovereignAtRevision) -> dict[Identity, Json]:
     return {Identity.of(document.data): document.data for document in side.sovereign.infrastructure}
-
-
-def _switch(
-    before: SovereignAtRevision, after: SovereignAtRevision, hazards: tuple[Hazard, ...]
-) -> Change:
-    planes = FieldChange("resource-plane", before.sovereign.plane, after.sovereign.plane)
-    selector = after.sovereign.selector
-    source = f"{selector.file}:{selector.line(('resources', 0))}" if selector and hazards else None
-    return Change("changed", _SOVEREIGN, fields=(planes,), hazards=hazards, source=source)
 
 
 def _levels(cluster: Cluster) -> Mapping[Identity, Level | None]:

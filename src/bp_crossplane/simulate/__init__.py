@@ -1,21 +1,20 @@
 """The one simulator: a reconcile, references, providers' answers, and a claim run until stable."""
 
-from bp_crossplane.simulate.checks import check_claims, check_files
+from bp_crossplane.simulate.checks import check_claims
 from bp_crossplane.simulate.composites import composite_for, composition_for
 from bp_crossplane.simulate.engine import (
-    CONDITION,
     RESOURCE_KEY,
     CompositionError,
     Lookup,
     Reason,
     Rendered,
-    Requirement,
     reconcile,
 )
 from bp_crossplane.simulate.outcome import Outcome, Step
 from bp_crossplane.simulate.placeholders import Placeholders, is_placeholder_id
 from bp_crossplane.simulate.preview import Preview
 from bp_crossplane.simulate.provider import FakeProvider, Provider, external_name, policies_of
+from bp_crossplane.simulate.runner import CONDITION, Requirement
 from bp_crossplane.simulate.simulator import ChildRefusedError, Simulator
 
 __all__ = [
@@ -35,7 +34,6 @@ __all__ = [
     "Simulator",
     "Step",
     "check_claims",
-    "check_files",
     "composite_for",
     "composition_for",
     "external_name",

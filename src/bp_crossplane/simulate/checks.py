@@ -1,7 +1,6 @@
 """What `bp validate` makes of each claim's outcome."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 from bp_crossplane.blueprint import (
@@ -11,12 +10,8 @@ from bp_crossplane.blueprint import (
     Claim,
     Emitted,
     Report,
-    admit_objects,
-    read_files,
-    unchecked_findings,
 )
 from bp_crossplane.manifests import (
-    Document,
     FieldPath,
     Finding,
     FindingsError,
@@ -28,7 +23,6 @@ from bp_crossplane.manifests import (
 from bp_crossplane.simulate.engine import Reason
 from bp_crossplane.simulate.outcome import Outcome
 from bp_crossplane.simulate.simulator import NEVER_STABLE, Simulator
-from bp_crossplane.workspace import Workspace
 
 
 def check_claims(
@@ -60,23 +54,6 @@ def check_claims(
             if each not in known and blueprint.api_of({"apiVersion": each.group, "kind": each.kind})
         )
     return outcomes
-
-
-def check_files(
-    workspace: Workspace,
-    blueprint: Blueprint,
-    paths: Iterable[Path],
-    report: Report,
-    *,
-    strict: bool = False,
-) -> tuple[list[Document], Admitted, dict[Identity, Outcome]]:
-    """Check claim files by themselves, with every family on, and return what each stage gave."""
-    documents = read_files(workspace, paths, report)
-    admitted = admit_objects(blueprint, documents, report)
-    values = blueprint.values_with_everything
-    composed = check_claims(blueprint, admitted, values, report, dangling="warning")
-    report.findings += unchecked_findings(admitted.unchecked, "error" if strict else "warning")
-    return documents, admitted, composed
 
 
 def _judge(outcome: Outcome, claim: Claim, report: Report) -> None:

@@ -23,20 +23,14 @@ from bp_crossplane.simulate.composites import (
     COMPOSITE_LABEL,
     composition_for,
 )
-from bp_crossplane.simulate.runner import CONDITION, Answer, Requirement, call_script
-from bp_crossplane.simulate.shortcut import PlainExchange, canonical_json
-
-__all__ = [
-    "CONDITION",
-    "RESOURCE_KEY",
-    "CompositionError",
-    "Lookup",
-    "Reason",
-    "Rendered",
-    "Requirement",
-    "Shortcut",
-    "reconcile",
-]
+from bp_crossplane.simulate.runner import (
+    CONDITION,
+    Answer,
+    Requirement,
+    call_script,
+    canonical_json,
+)
+from bp_crossplane.simulate.shortcut import PlainExchange
 
 RESOURCE_KEY = "crossplane.io/composition-resource-name"
 _MOST_CALLS = 6

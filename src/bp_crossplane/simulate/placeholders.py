@@ -10,7 +10,7 @@ from typing import Any
 
 from bp_crossplane.blueprint import Api, Blueprint
 from bp_crossplane.manifests import Identity, Json, field
-from bp_crossplane.simulate.engine import CONDITION, Requirement
+from bp_crossplane.simulate.runner import CONDITION, Requirement
 
 HEALTHY = [{"type": name, "status": "True"} for name in ("Ready", "Synced")]
 

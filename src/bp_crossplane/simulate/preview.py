@@ -12,9 +12,10 @@ from bp_crossplane.simulate.composites import (
     COMPOSITE_LABEL,
     composite_for,
 )
-from bp_crossplane.simulate.engine import RESOURCE_KEY, CompositionError, Requirement, reconcile
+from bp_crossplane.simulate.engine import RESOURCE_KEY, CompositionError, reconcile
 from bp_crossplane.simulate.observed import as_stored, check_observed
 from bp_crossplane.simulate.outcome import Outcome, Step
+from bp_crossplane.simulate.runner import Requirement
 from bp_crossplane.simulate.simulator import NEVER_STABLE, Simulator
 
 PLACEHOLDERS = "compose.openova.io/placeholders"

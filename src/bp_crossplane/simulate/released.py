@@ -74,7 +74,10 @@ def placeholder_id(identity: Identity) -> str:
 def admit_documents(
     blueprint: Blueprint, documents: Iterable[Document], report: Report
 ) -> Admitted:
-    return _as_released(current.admit_objects(blueprint, documents, report))
+    admitted = current.admit_objects(blueprint, documents, report)
+    claims = (Claim(each.document, each.api, each.obj) for each in admitted.claims.values())
+    refused: Any = set(map(_triple, admitted.refused))
+    return Admitted({each.identity: each for each in claims}, refused, admitted.unchecked)
 
 
 def compose_claims(
@@ -95,14 +98,16 @@ def compose_claims(
     return {_triple(key): each.rendered for key, each in found.items()}
 
 
-@functools.wraps(simulate.check_files)
-def check_files(*arguments: Any, **options: Any) -> Any:
-    documents, admitted, found = simulate.check_files(*arguments, **options)
-    return (
-        documents,
-        _as_released(admitted),
-        {_triple(key): each.rendered for key, each in found.items()},
-    )
+def check_files(
+    workspace: Workspace, blueprint: Blueprint, paths: Any, report: Report, *, strict: bool = False
+) -> tuple[list[Document], Admitted, dict[Identity, Rendered]]:
+    documents = current.read_files(workspace, paths, report)
+    admitted = admit_documents(blueprint, documents, report)
+    values = blueprint.values_with_everything
+    composed = compose_claims(blueprint, admitted, values, report, dangling="warning")
+    severity: Severity = "error" if strict else "warning"
+    report.findings += current.unchecked_findings(admitted.unchecked, severity)
+    return documents, admitted, composed
 
 
 def obliging_provider(composite: Json, resource: Json, before: Json | None) -> Json:
@@ -158,9 +163,3 @@ def _identity(triple: Identity, group: str = "") -> manifests.Identity:
 def _by_identity(claims: Mapping[Any, current.Claim]) -> dict[manifests.Identity, current.Claim]:
     fresh = (current.Claim(each.document, each.api, each.obj) for each in claims.values())
     return {each.identity: each for each in fresh}
-
-
-def _as_released(admitted: Admitted) -> Admitted:
-    claims = (Claim(each.document, each.api, each.obj) for each in admitted.claims.values())
-    refused: Any = set(map(_triple, admitted.refused))
-    return Admitted({each.identity: each for each in claims}, refused, admitted.unchecked)

@@ -6,17 +6,21 @@ its `compose` called many times, where the function starts afresh for each call.
 
 import dataclasses
 import inspect
+import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
-from google.protobuf import struct_pb2
+from google.protobuf.json_format import MessageToDict
+from jsonschema_rs import canonical
 
 from bp_crossplane.blueprint.scripts import load_script
 from bp_crossplane.manifests import Identity, Json
 
 CONDITION = "Fulfilled"
+canonical_json = canonical.json.to_string
+_decode = json.JSONDecoder().raw_decode
 _STATUS = {fnv1.STATUS_CONDITION_TRUE: "True", fnv1.STATUS_CONDITION_FALSE: "False"}
 
 
@@ -85,13 +89,15 @@ def call_script(
             import asyncio  # Slow to load, and rarely needed.
 
             asyncio.run(pending)
+        desired, verdict = message.desired, message.desired.composite.ready
+        resources = {key: MessageToDict(it.resource) for key, it in desired.resources.items()}
+        status = MessageToDict(desired.composite.resource).get("status", {})
     except Exception as error:
-        response.fatal(message, f"The Composition's script raised {error!r}.")
-    desired, verdict = message.desired, message.desired.composite.ready
+        return Answer(fatal=f"The Composition's script raised {error!r}.")
     all_ready = all(each.ready == fnv1.READY_TRUE for each in desired.resources.values())
     return Answer(
-        {key: to_json(each.resource) for key, each in desired.resources.items()},
-        to_json(desired.composite.resource).get("status", {}),
+        as_read(resources),
+        as_read(status),
         dict(desired.composite.connection_details),
         all_ready if verdict == fnv1.READY_UNSPECIFIED else verdict == fnv1.READY_TRUE,
         [_condition(each) for each in message.conditions],
@@ -117,23 +123,7 @@ def _condition(condition: fnv1.Condition) -> Json:
     return fields | ({"message": condition.message} if condition.message else {})
 
 
-def to_json(struct: struct_pb2.Struct) -> Json:
-    """Convert a Struct as Crossplane's JSON encoder would, so that whole floats are integers."""
-    fields = struct.fields
-    return {name: _to_value(fields[name]) for name in sorted(fields)}
-
-
-def _to_value(value: struct_pb2.Value) -> Any:
-    match value.WhichOneof("kind"):
-        case "string_value":
-            return value.string_value
-        case "struct_value":
-            return to_json(value.struct_value)
-        case "list_value":
-            return [_to_value(item) for item in value.list_value.values]
-        case "number_value":
-            number = value.number_value
-            return int(number) if number.is_integer() else number
-        case "bool_value":
-            return value.bool_value
-    return None
+def as_read(obj: Json) -> Json:
+    """Copy an object as Crossplane would hand it on: keys sorted, and whole floats as integers."""
+    copy: Json = _decode(canonical_json(obj))[0]
+    return copy

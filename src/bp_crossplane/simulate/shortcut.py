@@ -7,14 +7,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from jsonschema_rs import canonical
-
 from bp_crossplane.manifests import Json
-from bp_crossplane.simulate.runner import CONDITION, Answer, Requirement
-
-# Sorts keys and writes whole floats as integers, as reading a Struct does.
-canonical_json = canonical.json.to_string
-_decode = json.JSONDecoder().raw_decode
+from bp_crossplane.simulate.runner import CONDITION, Answer, Requirement, as_read
 
 
 class PlainExchange:
@@ -33,14 +27,14 @@ class PlainExchange:
         self.answer = Answer()
 
     def settings(self) -> Json:
-        return dict(_decode(self._settings)[0])
+        return dict(json.loads(self._settings))
 
     def composite(self) -> tuple[Json, dict[str, bytes]]:
-        return _copy(self._composite), {}
+        return as_read(self._composite), {}
 
     def resources(self) -> dict[str, tuple[Json, dict[str, bytes]]]:
         return {
-            key: (_copy(self._observed[key]), dict(self._details.get(key, {})))
+            key: (as_read(self._observed[key]), dict(self._details.get(key, {})))
             for key in sorted(self._observed)
         }
 
@@ -48,10 +42,10 @@ class PlainExchange:
         name, namespace = match.get("match_name") or None, match.get("namespace") or None
         labels = tuple(sorted(match.get("match_labels", {}).items()))
         self.answer.asked[key] = Requirement(api_version, kind, name, namespace, labels)
-        return [_copy(each) for each in self._found.get(key, ())]
+        return [as_read(each) for each in self._found.get(key, ())]
 
     def desire(self, key: str, resource: Json, ready: bool) -> None:
-        self.answer.resources[key] = _copy(self.answer.resources.get(key, {}) | resource)
+        self.answer.resources[key] = as_read(self.answer.resources.get(key, {}) | resource)
 
     def finish(
         self, status: Json, details: dict[str, bytes], ready: bool, reason: str, message: str
@@ -59,7 +53,11 @@ class PlainExchange:
         if not all(isinstance(each, bytes) for each in details.values()):
             raise TypeError("connection details are bytes")
         answer = self.answer
-        answer.status, answer.connection_details, answer.ready = _copy(status), dict(details), ready
+        answer.status, answer.connection_details, answer.ready = (
+            as_read(status),
+            dict(details),
+            ready,
+        )
         condition = {"type": CONDITION, "status": str(ready), "reason": reason}
         answer.conditions.append(condition | ({"message": message} if message else {}))
 
@@ -68,8 +66,3 @@ class PlainExchange:
 
     def fail(self, message: str) -> None:
         self.answer.fatal = message
-
-
-def _copy(obj: Json) -> Json:
-    copy: Json = _decode(canonical_json(obj))[0]
-    return copy

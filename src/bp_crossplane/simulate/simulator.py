@@ -5,17 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from bp_crossplane.blueprint import Api, Blueprint, Claim
 from bp_crossplane.manifests import FindingsError, Identity, Json, field, name_of
 from bp_crossplane.simulate.composites import composite_for, composition_for
-from bp_crossplane.simulate.engine import (
-    CompositionError,
-    Reason,
-    Rendered,
-    Requirement,
-    Shortcut,
-    reconcile,
-)
+from bp_crossplane.simulate.engine import CompositionError, Reason, Rendered, Shortcut, reconcile
 from bp_crossplane.simulate.outcome import Outcome, Step
 from bp_crossplane.simulate.placeholders import Placeholders
 from bp_crossplane.simulate.provider import FakeProvider, Provider, answers_of, policies_of
+from bp_crossplane.simulate.runner import Requirement
 from bp_crossplane.simulate.unreported import unreported_gaps
 
 MAX_STEPS = 40
@@ -72,21 +66,17 @@ class Simulator:
         return found
 
     def settle(
-        self,
-        claim: Claim,
-        prior: Outcome | None = None,
-        *,
-        provider: Provider | None = None,
-        max_steps: int = MAX_STEPS,
+        self, claim: Claim, prior: Outcome | None = None, *, provider: Provider | None = None
     ) -> Outcome:
         """Reconcile a claim until nothing moves, from nothing or from where `prior` left it."""
-        return self._settle(claim, prior, provider, max_steps, 0)
+        return self._settle(claim, prior, provider, 0)
 
     def look_up(self, wanted: Requirement, composite: Json) -> list[Json]:
         """Answer a script that asks for other objects."""
         api = self.blueprint.api_of(wanted.stub)
         if api is None and wanted.identity not in self.claims:
-            return self._other_objects(wanted, composite)
+            is_missing = self._is_missing(wanted.identity)
+            return [] if is_missing else self.placeholders.object_for(wanted, composite)
         identities = [wanted.identity]
         if wanted.name is None:
             identities = [key for key, each in self.claims.items() if wanted.selects(each.obj)]
@@ -100,9 +90,6 @@ class Simulator:
 
     def _first_id(self, claim: Claim) -> str:
         return claim.external_name or self.placeholders.id_of(claim.identity)
-
-    def _other_objects(self, wanted: Requirement, composite: Json) -> list[Json]:
-        return self.placeholders.object_for(wanted, composite)
 
     def _is_missing(self, identity: Identity) -> bool:
         """Tell whether the cluster is known to lack an object."""
@@ -139,12 +126,7 @@ class Simulator:
         return self.outcome(identity) if is_known else None
 
     def _settle(
-        self,
-        claim: Claim,
-        prior: Outcome | None,
-        given: Provider | None,
-        max_steps: int,
-        depth: int,
+        self, claim: Claim, prior: Outcome | None, given: Provider | None, depth: int
     ) -> Outcome:
         api, composite = _as_continued(claim, prior)
         if reason := _why_not_runnable(api, composite, self._other_compositions):
@@ -168,7 +150,7 @@ class Simulator:
             way = Shortcut() if shortcut and outcome.children else shortcut
             return reconcile(api, composite, values, look_up, observed, details, shortcut=way)
 
-        while not outcome.is_stable and len(outcome.steps) < max_steps:
+        while not outcome.is_stable and len(outcome.steps) < MAX_STEPS:
             rendered = step(observed)
             composite, before = rendered.composite, observed
             kept = _drop_unwanted(outcome, before, rendered, provider)
@@ -214,7 +196,7 @@ class Simulator:
         if admission.violations:
             raise ChildRefusedError(f"{key} would be refused: {admission.violations[0].message}")
         claim = Claim(parent.claim.document, api, admission.object)
-        child = self._settle(claim, earlier, provider, MAX_STEPS, depth + 1)
+        child = self._settle(claim, earlier, provider, depth + 1)
         if not api.is_enabled(self.values):
             child.gaps.append(f"the chart does not install {desired['kind']} here")
         if earlier and parent.steps:

@@ -5,8 +5,9 @@ from invoke.exceptions import Exit
 from bp_crossplane.cli.frame import Context, command
 from bp_crossplane.cli.options import choice
 from bp_crossplane.cli.output import progress, result
-from bp_crossplane.cli.plan_report import FORMATS, format_plan
 from bp_crossplane.workspace import Workspace
+
+FORMATS = ("text", "json", "markdown")
 
 
 @command(
@@ -19,6 +20,7 @@ from bp_crossplane.workspace import Workspace
 )
 def plan(ctx: Context, base: str, allow_destroy: bool = False, format: str = "text") -> None:
     """Show what the working tree changes on every sovereign. Exits 3 if that is unsafe."""
+    from bp_crossplane.cli.plan_report import format_plan
     from bp_crossplane.plan import make_plan
 
     format = choice("--format", format, FORMATS)
