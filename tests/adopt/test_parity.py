@@ -56,7 +56,7 @@ def test_a_random_estate_is_taken_over_without_one_write(site, cluster, seed):
             assert "drift" not in member.status
     assert cluster.hetzner.writes == []
     assert cluster.hetzner.resources == truth
-    objects = [obj for member in cluster.members.values() for obj in member.objects.values()]
+    objects = [obj for member in cluster.members.values() for obj in member.resources.values()]
     assert {(obj["kind"], obj["status"]["atProvider"]["id"]) for obj in objects} == truth.keys()
 
     # The first real update sends every field, and must change only what was asked.
@@ -70,7 +70,7 @@ def test_a_random_estate_is_taken_over_without_one_write(site, cluster, seed):
     assert unordered(cluster.hetzner.resources) == unordered(truth)
     for *_, rendered in cluster.history:
         for resource in rendered.resources.values():
-            if resource["kind"] != "LoadBalancerTarget":
+            if resource["kind"] != "ClusterUsage":
                 assert not {"Create", "*"} & set(resource["spec"]["managementPolicies"])
 
 
@@ -86,8 +86,8 @@ FAULTS = {
         "would allow Delete on server",
     ),
     "wipes what the claim leaves out": (
-        'mirrored=("backups", ',
-        "mirrored=(",
+        "mirror(self.live, self.kind.mirrored) | stated",
+        "stated",
         "would lose backups of server",
     ),
     "sends user data": (

@@ -46,12 +46,15 @@ apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Network
 metadata:
   name: main-839ee-8d1b4bd0ad94
+  annotations:
+    compose.openova.io/claimed-labels: "[\"catalyst.openova.io/sovereign\"]"
+    crossplane.io/external-name: "9000692181132817"
+    crossplane.io/composition-resource-name: network
   labels:
+    compose.openova.io/deletes: network-9000692181132817
     crossplane.io/composite: main-839ee
     crossplane.io/claim-name: main
     crossplane.io/claim-namespace: infrastructure
-  annotations:
-    crossplane.io/composition-resource-name: network
 spec:
   deletionPolicy: Delete
   forProvider:
@@ -61,9 +64,73 @@ spec:
     name: west-net
   managementPolicies:
     - Observe
-    - Create
-    - Update
     - Delete
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
+  name: main-839ee-858d0c1edade
+  labels:
+    crossplane.io/composite: main-839ee
+    crossplane.io/claim-name: main
+    crossplane.io/claim-namespace: infrastructure
+  annotations:
+    crossplane.io/composition-resource-name: network-after-subnet-10.0.1.0/24
+spec:
+  by:
+    apiVersion: network.hetzner.crossplane.io/v1alpha1
+    kind: Subnet
+    resourceRef:
+      name: main-839ee-1f3b4c02e582
+  of:
+    apiVersion: network.hetzner.crossplane.io/v1alpha1
+    kind: Network
+    resourceRef:
+      name: main-839ee-8d1b4bd0ad94
+  replayDeletion: true
+---
+apiVersion: protection.crossplane.io/v1beta1
+kind: ClusterUsage
+metadata:
+  name: main-839ee-8221c14b4913
+  labels:
+    crossplane.io/composite: main-839ee
+    crossplane.io/claim-name: main
+    crossplane.io/claim-namespace: infrastructure
+  annotations:
+    crossplane.io/composition-resource-name: network-after-subnet-10.0.2.0/24
+spec:
+  by:
+    apiVersion: network.hetzner.crossplane.io/v1alpha1
+    kind: Subnet
+    resourceRef:
+      name: main-839ee-23eec62e4b95
+  of:
+    apiVersion: network.hetzner.crossplane.io/v1alpha1
+    kind: Network
+    resourceRef:
+      name: main-839ee-8d1b4bd0ad94
+  replayDeletion: true
+---
+apiVersion: network.hetzner.crossplane.io/v1alpha1
+kind: Network
+metadata:
+  name: main-839ee-1bde11b1bc37
+  annotations:
+    compose.openova.io/watches: network
+    crossplane.io/external-name: "9000692181132817"
+    crossplane.io/composition-resource-name: network-witness
+  labels:
+    crossplane.io/composite: main-839ee
+    crossplane.io/claim-name: main
+    crossplane.io/claim-namespace: infrastructure
+spec:
+  deletionPolicy: Orphan
+  forProvider: {}
+  managementPolicies:
+    - Observe
   providerConfigRef:
     name: default-hcloud
 ---
@@ -71,12 +138,13 @@ apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Subnet
 metadata:
   name: main-839ee-1f3b4c02e582
+  annotations:
+    crossplane.io/external-name: 9000692181132817-10.0.1.0/24
+    crossplane.io/composition-resource-name: subnet-10.0.1.0/24
   labels:
     crossplane.io/composite: main-839ee
     crossplane.io/claim-name: main
     crossplane.io/claim-namespace: infrastructure
-  annotations:
-    crossplane.io/composition-resource-name: subnet-10.0.1.0/24
 spec:
   deletionPolicy: Delete
   forProvider:
@@ -86,8 +154,6 @@ spec:
     type: cloud
   managementPolicies:
     - Observe
-    - Create
-    - Update
     - Delete
   providerConfigRef:
     name: default-hcloud
@@ -95,13 +161,36 @@ spec:
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Subnet
 metadata:
-  name: main-839ee-23eec62e4b95
+  name: main-839ee-6cfa1b14507e
+  annotations:
+    compose.openova.io/watches: subnet-10.0.1.0/24
+    crossplane.io/external-name: 9000692181132817-10.0.1.0/24
+    crossplane.io/composition-resource-name: subnet-10.0.1.0/24-witness
   labels:
     crossplane.io/composite: main-839ee
     crossplane.io/claim-name: main
     crossplane.io/claim-namespace: infrastructure
+spec:
+  deletionPolicy: Orphan
+  forProvider:
+    ipRange: 10.0.1.0/24
+    networkId: 9000692181132817
+  managementPolicies:
+    - Observe
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: network.hetzner.crossplane.io/v1alpha1
+kind: Subnet
+metadata:
+  name: main-839ee-23eec62e4b95
   annotations:
+    crossplane.io/external-name: 9000692181132817-10.0.2.0/24
     crossplane.io/composition-resource-name: subnet-10.0.2.0/24
+  labels:
+    crossplane.io/composite: main-839ee
+    crossplane.io/claim-name: main
+    crossplane.io/claim-namespace: infrastructure
 spec:
   deletionPolicy: Delete
   forProvider:
@@ -111,9 +200,29 @@ spec:
     type: cloud
   managementPolicies:
     - Observe
-    - Create
-    - Update
     - Delete
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: network.hetzner.crossplane.io/v1alpha1
+kind: Subnet
+metadata:
+  name: main-839ee-0a3472fef348
+  annotations:
+    compose.openova.io/watches: subnet-10.0.2.0/24
+    crossplane.io/external-name: 9000692181132817-10.0.2.0/24
+    crossplane.io/composition-resource-name: subnet-10.0.2.0/24-witness
+  labels:
+    crossplane.io/composite: main-839ee
+    crossplane.io/claim-name: main
+    crossplane.io/claim-namespace: infrastructure
+spec:
+  deletionPolicy: Orphan
+  forProvider:
+    ipRange: 10.0.2.0/24
+    networkId: 9000692181132817
+  managementPolicies:
+    - Observe
   providerConfigRef:
     name: default-hcloud
 ---
@@ -176,12 +285,15 @@ apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Firewall
 metadata:
   name: main-81ff1-f5debd9bae2f
+  annotations:
+    compose.openova.io/claimed-labels: "[\"catalyst.openova.io/sovereign\"]"
+    crossplane.io/external-name: "9000183931859468"
+    crossplane.io/composition-resource-name: firewall
   labels:
+    compose.openova.io/deletes: firewall-9000183931859468
     crossplane.io/composite: main-81ff1
     crossplane.io/claim-name: main
     crossplane.io/claim-namespace: infrastructure
-  annotations:
-    crossplane.io/composition-resource-name: firewall
 spec:
   deletionPolicy: Delete
   forProvider:
@@ -208,9 +320,27 @@ spec:
           - 192.0.2.0/28
   managementPolicies:
     - Observe
-    - Create
-    - Update
     - Delete
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: network.hetzner.crossplane.io/v1alpha1
+kind: Firewall
+metadata:
+  name: main-81ff1-9542feda9d39
+  annotations:
+    compose.openova.io/watches: firewall
+    crossplane.io/external-name: "9000183931859468"
+    crossplane.io/composition-resource-name: firewall-witness
+  labels:
+    crossplane.io/composite: main-81ff1
+    crossplane.io/claim-name: main
+    crossplane.io/claim-namespace: infrastructure
+spec:
+  deletionPolicy: Orphan
+  forProvider: {}
+  managementPolicies:
+    - Observe
   providerConfigRef:
     name: default-hcloud
 ---
@@ -257,12 +387,15 @@ apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: SSHKey
 metadata:
   name: operator-36c87-a230e3b8683d
+  annotations:
+    compose.openova.io/claimed-labels: "[\"catalyst.openova.io/sovereign\"]"
+    crossplane.io/external-name: "9000277423580562"
+    crossplane.io/composition-resource-name: ssh-key
   labels:
+    compose.openova.io/deletes: sshkey-9000277423580562
     crossplane.io/composite: operator-36c87
     crossplane.io/claim-name: operator
     crossplane.io/claim-namespace: infrastructure
-  annotations:
-    crossplane.io/composition-resource-name: ssh-key
 spec:
   deletionPolicy: Delete
   forProvider:
@@ -272,9 +405,27 @@ spec:
     publicKey: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAILtEAtlhAVXJaUX6Mhf8acEsx9FfQ/gMivueejSoS++T operator@example.com
   managementPolicies:
     - Observe
-    - Create
-    - Update
     - Delete
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: SSHKey
+metadata:
+  name: operator-36c87-40f9854d9631
+  annotations:
+    compose.openova.io/watches: ssh-key
+    crossplane.io/external-name: "9000277423580562"
+    crossplane.io/composition-resource-name: ssh-key-witness
+  labels:
+    crossplane.io/composite: operator-36c87
+    crossplane.io/claim-name: operator
+    crossplane.io/claim-namespace: infrastructure
+spec:
+  deletionPolicy: Orphan
+  forProvider: {}
+  managementPolicies:
+    - Observe
   providerConfigRef:
     name: default-hcloud
 ---
@@ -338,13 +489,38 @@ status:
       reason: Available
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: NetworkAttachment
+metadata:
+  name: control-plane-1-9150a-1ec6382f9cbe
+  labels:
+    crossplane.io/composite: control-plane-1-9150a
+    crossplane.io/claim-name: control-plane-1
+    crossplane.io/claim-namespace: infrastructure
+  annotations:
+    crossplane.io/composition-resource-name: network-9000692181132817
+spec:
+  deletionPolicy: Orphan
+  forProvider:
+    ip: 10.0.1.2
+    networkId: 9000692181132817
+    serverId: 9000721247799043
+  managementPolicies:
+    - Observe
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: Server
 metadata:
   name: control-plane-1-9150a-5a96146e066b
   annotations:
+    compose.openova.io/claimed-labels: "[\"catalyst.openova.io/role\", \"catalyst.openova.io/sovereign\"]"
     compose.openova.io/references: "{\"HetznerFirewall/main\": \"9000183931859468\", \"HetznerNetwork/main\": \"9000692181132817\"}"
+    crossplane.io/external-name: "9000721247799043"
     crossplane.io/composition-resource-name: server
   labels:
+    uses.compose.openova.io/firewall-9000183931859468: stays
+    uses.compose.openova.io/network-9000692181132817: stays
     crossplane.io/composite: control-plane-1-9150a
     crossplane.io/claim-name: control-plane-1
     crossplane.io/claim-namespace: infrastructure
@@ -362,18 +538,10 @@ spec:
       catalyst.openova.io/sovereign: west.example.net
     location: fsn1
     name: west-cp1
-    network:
-      - ip: 10.0.1.2
-        networkId: 9000692181132817
     rebuildProtection: true
     serverType: cx43
-    sshKeys:
-      - "9000277423580562"
-    userData: placeholder for key control-plane of Secret cloud-init
   managementPolicies:
     - Observe
-    - Create
-    - Update
   providerConfigRef:
     name: default-hcloud
 ---
@@ -434,13 +602,39 @@ status:
       reason: Available
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: NetworkAttachment
+metadata:
+  name: worker-1-68048-aae94126c089
+  labels:
+    crossplane.io/composite: worker-1-68048
+    crossplane.io/claim-name: worker-1
+    crossplane.io/claim-namespace: infrastructure
+  annotations:
+    crossplane.io/composition-resource-name: network-9000692181132817
+spec:
+  deletionPolicy: Orphan
+  forProvider:
+    ip: 10.0.1.10
+    networkId: 9000692181132817
+    serverId: 9000427379054009
+  managementPolicies:
+    - Observe
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: Server
 metadata:
   name: worker-1-68048-e6cc30413d6c
   annotations:
+    compose.openova.io/claimed-labels: "[\"catalyst.openova.io/role\", \"catalyst.openova.io/sovereign\"]"
     compose.openova.io/references: "{\"HetznerFirewall/main\": \"9000183931859468\", \"HetznerNetwork/main\": \"9000692181132817\"}"
+    crossplane.io/external-name: "9000427379054009"
     crossplane.io/composition-resource-name: server
   labels:
+    compose.openova.io/deletes: server-9000427379054009
+    uses.compose.openova.io/firewall-9000183931859468: goes
+    uses.compose.openova.io/network-9000692181132817: goes
     crossplane.io/composite: worker-1-68048
     crossplane.io/claim-name: worker-1
     crossplane.io/claim-namespace: infrastructure
@@ -456,18 +650,30 @@ spec:
       catalyst.openova.io/sovereign: west.example.net
     location: fsn1
     name: west-w1
-    network:
-      - ip: 10.0.1.10
-        networkId: 9000692181132817
     serverType: cx33
-    sshKeys:
-      - "9000277423580562"
-    userData: placeholder for key worker of Secret cloud-init
   managementPolicies:
     - Observe
-    - Create
-    - Update
     - Delete
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: Server
+metadata:
+  name: worker-1-68048-285281a55353
+  annotations:
+    compose.openova.io/watches: server
+    crossplane.io/external-name: "9000427379054009"
+    crossplane.io/composition-resource-name: server-witness
+  labels:
+    crossplane.io/composite: worker-1-68048
+    crossplane.io/claim-name: worker-1
+    crossplane.io/claim-namespace: infrastructure
+spec:
+  deletionPolicy: Orphan
+  forProvider: {}
+  managementPolicies:
+    - Observe
   providerConfigRef:
     name: default-hcloud
 ---
@@ -527,13 +733,38 @@ status:
       reason: Available
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: NetworkAttachment
+metadata:
+  name: worker-2-22253-dafbffdb2dd6
+  labels:
+    crossplane.io/composite: worker-2-22253
+    crossplane.io/claim-name: worker-2
+    crossplane.io/claim-namespace: infrastructure
+  annotations:
+    crossplane.io/composition-resource-name: network-9000692181132817
+spec:
+  deletionPolicy: Orphan
+  forProvider:
+    networkId: 9000692181132817
+    serverId: 9000191421822834
+  managementPolicies:
+    - Observe
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: Server
 metadata:
   name: worker-2-22253-0a9095ebd801
   annotations:
+    compose.openova.io/claimed-labels: "[\"catalyst.openova.io/role\", \"catalyst.openova.io/sovereign\"]"
     compose.openova.io/references: "{\"HetznerFirewall/main\": \"9000183931859468\", \"HetznerNetwork/main\": \"9000692181132817\"}"
+    crossplane.io/external-name: "9000191421822834"
     crossplane.io/composition-resource-name: server
   labels:
+    compose.openova.io/deletes: server-9000191421822834
+    uses.compose.openova.io/firewall-9000183931859468: goes
+    uses.compose.openova.io/network-9000692181132817: goes
     crossplane.io/composite: worker-2-22253
     crossplane.io/claim-name: worker-2
     crossplane.io/claim-namespace: infrastructure
@@ -549,18 +780,30 @@ spec:
       catalyst.openova.io/sovereign: west.example.net
     location: nbg1
     name: west-w2
-    network:
-      - ip: 10.255.255.254
-        networkId: 9000692181132817
     serverType: cax21
-    sshKeys:
-      - "9000277423580562"
-    userData: placeholder for key worker of Secret cloud-init
   managementPolicies:
     - Observe
-    - Create
-    - Update
     - Delete
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: Server
+metadata:
+  name: worker-2-22253-6d3432620b3e
+  annotations:
+    compose.openova.io/watches: server
+    crossplane.io/external-name: "9000191421822834"
+    crossplane.io/composition-resource-name: server-witness
+  labels:
+    crossplane.io/composite: worker-2-22253
+    crossplane.io/claim-name: worker-2
+    crossplane.io/claim-namespace: infrastructure
+spec:
+  deletionPolicy: Orphan
+  forProvider: {}
+  managementPolicies:
+    - Observe
   providerConfigRef:
     name: default-hcloud
 ---
@@ -634,24 +877,24 @@ kind: Volume
 metadata:
   name: worker-1-data-feb29-a3da49e46d7f
   annotations:
+    compose.openova.io/claimed-labels: "[\"catalyst.openova.io/sovereign\"]"
     compose.openova.io/references: "{\"HetznerServer/worker-1\": \"9000427379054009\"}"
+    crossplane.io/external-name: "9000802209319279"
     crossplane.io/composition-resource-name: volume
   labels:
+    uses.compose.openova.io/server-9000427379054009: stays
     crossplane.io/composite: worker-1-data-feb29
     crossplane.io/claim-name: worker-1-data
     crossplane.io/claim-namespace: infrastructure
 spec:
   deletionPolicy: Orphan
   forProvider:
-    format: ext4
     labels:
       catalyst.openova.io/sovereign: west.example.net
     name: west-w1-data
     size: 100
   managementPolicies:
     - Observe
-    - Create
-    - Update
   providerConfigRef:
     name: default-hcloud
 ---
@@ -724,9 +967,14 @@ kind: LoadBalancer
 metadata:
   name: ingress-6b136-9ab173858371
   annotations:
+    compose.openova.io/claimed-labels: "[\"catalyst.openova.io/sovereign\"]"
     compose.openova.io/references: "{\"HetznerNetwork/main\": \"9000692181132817\", \"HetznerServer/control-plane-1\": \"9000721247799043\"}"
+    crossplane.io/external-name: "9000499512053937"
     crossplane.io/composition-resource-name: load-balancer
   labels:
+    compose.openova.io/deletes: loadbalancer-9000499512053937
+    uses.compose.openova.io/network-9000692181132817: goes
+    uses.compose.openova.io/server-9000721247799043: goes
     crossplane.io/composite: ingress-6b136
     crossplane.io/claim-name: ingress
     crossplane.io/claim-namespace: infrastructure
@@ -742,9 +990,27 @@ spec:
     name: west-lb
   managementPolicies:
     - Observe
-    - Create
-    - Update
     - Delete
+  providerConfigRef:
+    name: default-hcloud
+---
+apiVersion: loadbalancer.hetzner.crossplane.io/v1alpha1
+kind: LoadBalancer
+metadata:
+  name: ingress-6b136-4470e33dd86b
+  annotations:
+    compose.openova.io/watches: load-balancer
+    crossplane.io/external-name: "9000499512053937"
+    crossplane.io/composition-resource-name: load-balancer-witness
+  labels:
+    crossplane.io/composite: ingress-6b136
+    crossplane.io/claim-name: ingress
+    crossplane.io/claim-namespace: infrastructure
+spec:
+  deletionPolicy: Orphan
+  forProvider: {}
+  managementPolicies:
+    - Observe
   providerConfigRef:
     name: default-hcloud
 ---
@@ -759,15 +1025,12 @@ metadata:
   annotations:
     crossplane.io/composition-resource-name: network-9000692181132817
 spec:
-  deletionPolicy: Delete
+  deletionPolicy: Orphan
   forProvider:
     loadBalancerId: 9000499512053937
     networkId: 9000692181132817
   managementPolicies:
     - Observe
-    - Create
-    - Update
-    - Delete
   providerConfigRef:
     name: default-hcloud
 ---
@@ -782,7 +1045,7 @@ metadata:
   annotations:
     crossplane.io/composition-resource-name: service-443
 spec:
-  deletionPolicy: Delete
+  deletionPolicy: Orphan
   forProvider:
     destinationPort: 31443
     listenPort: 443
@@ -791,9 +1054,6 @@ spec:
     proxyprotocol: false
   managementPolicies:
     - Observe
-    - Create
-    - Update
-    - Delete
   providerConfigRef:
     name: default-hcloud
 ---
@@ -808,7 +1068,7 @@ metadata:
   annotations:
     crossplane.io/composition-resource-name: service-80
 spec:
-  deletionPolicy: Delete
+  deletionPolicy: Orphan
   forProvider:
     destinationPort: 31080
     healthCheck:
@@ -827,9 +1087,6 @@ spec:
     proxyprotocol: false
   managementPolicies:
     - Observe
-    - Create
-    - Update
-    - Delete
   providerConfigRef:
     name: default-hcloud
 ---
@@ -844,7 +1101,7 @@ metadata:
   annotations:
     crossplane.io/composition-resource-name: target-labels-catalyst.openova.io/role=worker
 spec:
-  deletionPolicy: Delete
+  deletionPolicy: Orphan
   forProvider:
     labelSelector: catalyst.openova.io/role=worker
     loadBalancerId: 9000499512053937
@@ -852,9 +1109,6 @@ spec:
     usePrivateIp: true
   managementPolicies:
     - Observe
-    - Create
-    - Update
-    - Delete
   providerConfigRef:
     name: default-hcloud
 ---
@@ -869,7 +1123,7 @@ metadata:
   annotations:
     crossplane.io/composition-resource-name: target-server-9000721247799043
 spec:
-  deletionPolicy: Delete
+  deletionPolicy: Orphan
   forProvider:
     loadBalancerId: 9000499512053937
     serverId: 9000721247799043
@@ -877,8 +1131,5 @@ spec:
     usePrivateIp: true
   managementPolicies:
     - Observe
-    - Create
-    - Update
-    - Delete
   providerConfigRef:
     name: default-hcloud

@@ -155,25 +155,54 @@ def test_a_vanished_server_is_noticed_and_not_made_again(estate, management):
     assert estate.hetzner.writes == []
 
 
-def test_own_leaves_a_server_whose_update_is_pending(estate):
+def until_it_may_update(cluster, member):
+    cluster.compose()
+    while "Update" not in member.policies("server"):
+        cluster.provide()
+        cluster.compose()
+
+
+def test_own_deletes_a_server_whose_update_is_pending_even_after_a_restart(estate):
     estate.settle(server("Own"))
     claim = server("Own", serverType="cx43")
-    member = estate.apply(claim)
-    estate.compose()
-    assert member.policies("server") == ["Observe", "Update"]
+    until_it_may_update(estate, estate.apply(claim))
+    estate.hetzner.restart()
     estate.delete(claim)
-    assert estate.hetzner.writes == []
+    assert estate.hetzner.writes == [("delete", "Server", "42")]
 
 
-def test_a_failing_update_stays_on_show(estate):
+def test_lowering_the_level_during_an_update_deletes_nothing(estate):
+    estate.settle(server("Own"))
+    until_it_may_update(estate, estate.apply(server("Own", serverType="cx43")))
+    member = estate.settle(server("Observe", serverType="cx43"))
+    assert (list(member.objects), estate.hetzner.writes) == (["server"], [])
+
+
+def test_an_outage_does_not_take_delete_away(estate):
+    member = estate.settle(server("Own"))
+    for obj in member.objects.values():
+        obj["status"]["conditions"][0] = {"type": "Synced", "status": "False", "message": "503"}
+    estate.compose()
+    assert (member.reason, member.policies("server")) == ("ProviderError", ["Observe", "Delete"])
+
+
+def test_a_failing_update_stays_on_show_and_is_not_repeated_at_once(estate):
+    estate.hetzner.refusals["Server"] = "try later (locked)"
+    member = estate.settle(server("Manage", serverType="cx43"))
+    assert (member.reason, "(locked)" in member.message) == ("WaitingForUpdate", True)
+    assert estate.hetzner.writes == [("refused", "Server", "42")]
+
+
+def test_a_refused_resize_holds_no_other_change_back_and_can_be_asked_for_again(estate):
+    estate.hetzner.refusals["Server"] = "too small (invalid_server_type)"
+    member = estate.settle(server("Manage", serverType="cx23"))
+    estate.hetzner.refusals.clear()
+    estate.settle(server("Manage", serverType="cx23", labels={"a": "b"}))
+    assert (member.reason, "too small" in member.message) == ("ResizeRefused", True)
+
     estate.settle(server("Manage"))
-    member = estate.apply(server("Manage", serverType="cx43"))
-    estate.compose()
-    failure = {"type": "Synced", "status": "False", "message": "resource_unavailable"}
-    member.objects["server"]["status"]["conditions"][0] = failure
-    estate.compose()
-    assert member.policies("server") == ["Observe", "Update"]
-    assert "resource_unavailable" in member.message
+    assert estate.settle(server("Manage", serverType="cx23")).rendered.ready
+    assert [write[3:] for write in estate.hetzner.writes] == [(), ("labels",), ("serverType",)]
 
 
 def test_the_claim_may_rename_but_a_strangers_rename_stops_writes(estate):

@@ -6,6 +6,7 @@ from support import REPO
 from support.blueprint import ANYWHERE, SMALLEST, hetzner_claim, objects_in, own_blueprint
 from support.cluster import example_life
 
+SERVER_API = "server.hetzner.crossplane.io/v1alpha1"
 SUBNET = {"networkZone": "eu-central", "subnetIpRange": "10.0.1.0/24"}
 FROM_SECRET = {"secretKeyRef": {"name": "join", "key": "script"}}
 
@@ -85,7 +86,8 @@ def test_a_server_waits_for_its_secret_and_then_ignores_it(cluster):
     cluster.others.clear()
     cluster.settle()
     assert member.rendered.ready
-    assert member.sent("server")["userData"] == "token=one"
+    assert cluster.hetzner.of_kind("Server")[0]["userData"] == "token=one"
+    assert "userData" not in member.sent("server")
 
 
 @pytest.mark.parametrize("content", [b"\x1f\x8b\xff", b"x" * 32769], ids=["binary", "too long"])
@@ -136,9 +138,11 @@ def test_a_server_can_join_a_second_network(cluster):
     more = [{"networkId": "6", "privateIp": "10.6.0.2", "aliasIps": ["10.6.0.3"]}]
     cluster.settle(hetzner_claim("Server", networkId="5", additionalNetworks=more))
 
-    assert cluster.hetzner.of_kind("Server")[0]["network"] == [
-        {"networkId": 5, "ip": first},
-        {"networkId": 6, "ip": "10.6.0.2", "aliasIps": ["10.6.0.3"]},
+    assert [
+        (it["ip"], it.get("aliasIps")) for it in cluster.hetzner.of_kind("NetworkAttachment")
+    ] == [
+        (first, None),
+        ("10.6.0.2", ["10.6.0.3"]),
     ]
 
 
@@ -159,17 +163,15 @@ def test_a_list_of_references_is_sent_whole_or_not_at_all(cluster):
     assert (member.objects, "two does not exist" in member.message) == ({}, True)
 
     cluster.settle(two)
-    both = member.sent("server")["firewallIds"]
-    cluster.delete(one)
-    cluster.settle(hetzner_claim("Server", firewallRefs=[*refs, {"name": "three"}]))
-    assert (len(both), member.sent("server")["firewallIds"]) == (2, both)
+    cluster.settle(hetzner_claim("Server", firewallRefs=[refs[0], {"name": "three"}]))
+    assert len(cluster.hetzner.of_kind("Server")[0]["firewallIds"]) == 2
     assert not member.rendered.ready
 
 
 def test_a_placement_group_is_named_by_the_providers_object(cluster):
     member = cluster.settle(hetzner_claim("Server", placementGroupName="spread"))
     assert member.objects == {}
-    group = {"kind": "PlacementGroup", "metadata": {"name": "spread"}}
+    group = {"apiVersion": SERVER_API, "kind": "PlacementGroup", "metadata": {"name": "spread"}}
     cluster.others.append(group | {"status": {"atProvider": {"id": "4123456789"}}})
     cluster.settle()
     assert member.sent("server")["placementGroupId"] == 4123456789
@@ -247,6 +249,7 @@ def test_every_load_balancer_parameter_reaches_hetzner(cluster):
             "networkZone": "us-east",
             "algorithm": [{"type": "least_connections"}],
         },
+        "load-balancer-witness": {},
         "network-5": parent | {"networkId": 5, "ip": "10.0.1.5", "enablePublicInterface": False},
         "service-443": {
             "loadBalancerId": own_id,

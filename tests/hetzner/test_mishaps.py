@@ -25,34 +25,37 @@ def test_a_safeguard_switched_on_by_hand_ends_up_on(cluster, setting):
     assert (member.rendered.ready, live[setting]) == (True, True)
 
 
-def test_other_changes_by_hand_are_undone_once(cluster):
-    balancer = {"networkId": "5", "services": [SERVICE], "targetServerIds": ["1"]}
-    cluster.settle(hetzner_claim("LoadBalancer", algorithm="round_robin", **balancer))
-    cluster.settle(hetzner_claim("LoadBalancer", **balancer))
-    cluster.settle(hetzner_claim("Server", networkId="6"), hetzner_claim("Firewall"))
+@pytest.mark.parametrize("is_stated", [True, False])
+def test_a_change_by_hand_is_undone_once_if_the_claim_states_the_setting(cluster, is_stated):
+    def stated(**fields):
+        return fields if is_stated else {}
+
+    service = SERVICE | stated(healthCheck={"interval": 15})
+    balancer = {"networkId": "5", "services": [service], "targetServerIds": ["1"]}
+    cluster.settle(
+        hetzner_claim(
+            "LoadBalancer", **balancer, **stated(algorithm="round_robin", usePrivateIp=True)
+        ),
+        hetzner_claim("Firewall", **stated(rules=rule("gre"))),
+    )
     first = {kind: fields for (kind, _), fields in cluster.hetzner.resources.items()}
-    first["Firewall"]["rule"] = rule("gre")
-    cluster.settle()
     cluster.hetzner.writes.clear()
 
     first["LoadBalancer"]["algorithm"] = [{"type": "least_connections"}]
     first["LoadBalancerService"]["healthCheck"][0]["interval"] = 5
     first["LoadBalancerTarget"]["usePrivateIp"] = False
-    first["Server"]["network"][0]["ip"] = "10.0.1.77"
     first["Firewall"]["rule"] = rule("esp")
     cluster.settle()
 
     undone = sorted(write[3] for write in cluster.hetzner.writes)
-    assert undone == ["algorithm", "healthCheck", "network", "rule", "usePrivateIp"]
+    assert undone == ["algorithm", "healthCheck", "rule", "usePrivateIp"] * is_stated
     assert all(member.rendered.ready for member in cluster.members.values())
 
 
 def test_a_setting_that_hetzner_refused_can_be_taken_back(cluster):
     member = cluster.settle(hetzner_claim("Server"))
-    cluster.apply(hetzner_claim("Server", placementGroupId="9"))
-    cluster.compose()
-    refusal = {"type": "LastAsyncOperation", "status": "False", "message": "server_not_stopped"}
-    member.objects["server"]["status"]["conditions"].append(refusal)
+    cluster.hetzner.refusals["Server"] = "server_not_stopped"
+    assert not cluster.settle(hetzner_claim("Server", placementGroupId="9")).rendered.ready
     cluster.settle(hetzner_claim("Server"))
     assert (member.rendered.ready, "placementGroupId" in member.sent("server")) == (True, False)
 
@@ -62,7 +65,7 @@ def test_a_restore_erases_no_backup_and_lifts_no_protection(cluster):
     member = cluster.settle(hetzner_claim("Server"))
     forget_status(member)
     cluster.compose()
-    assert member.policies("server") == ["Observe", "Create"]
+    assert member.policies("server") == ["Observe"]
     cluster.settle()
     assert (member.rendered.ready, len(cluster.hetzner.writes)) == (True, 1)
 

@@ -12,7 +12,7 @@ import pytest
 from bp_crossplane.blueprint import EXTERNAL_NAME, composite_for, reconcile
 from support import REPO
 from support.blueprint import ANYWHERE, admit, hetzner_claim, objects_in, own_blueprint
-from support.cluster import Cluster, example_life
+from support.cluster import example_life
 from support.hetzner_api import SERVER_ID, hetzner_api
 from support.programs import need
 from support.tofu import Tofu
@@ -160,7 +160,12 @@ def estate(observed, **changes):
         outcomes.append(
             (kind, reconcile(api, composite, own_blueprint().values(), lambda _: [], own))
         )
-    objects = {(kind, key): obj for kind, it in outcomes for key, obj in it.resources.items()}
+    objects = {
+        (kind, key): obj
+        for kind, it in outcomes
+        for key, obj in it.resources.items()
+        if "-probe-" not in key
+    }
     return [it for _, it in outcomes], objects
 
 
@@ -207,40 +212,6 @@ def test_an_adopted_estate_plans_only_what_its_claims_change(tofu):
     }
 
 
-@pytest.mark.parametrize("address", [None, "10.0.1.2"])
-def test_a_created_server_gets_update_only_when_it_plans_nothing(tofu, tmp_path, address):
-    kept = {
-        "labels": {"team": "blue"},
-        "backups": True,
-        "deleteProtection": True,
-        "placementGroupId": "9",
-    }
-    claim = hetzner_claim("Server", networkId="5", privateIp=address, sshKeyName="b", **kept)
-    cluster = Cluster()
-    cluster.apply(claim)
-    cluster.compose()
-    (member,) = cluster.members.values()
-    server = member.objects["server"]
-    # Upjet seeds the state from the object, and then refreshes it.
-    attributes = respell(server["spec"]["forProvider"], snake) | {"id": SERVER}
-    provider = 'provider["registry.opentofu.org/hetznercloud/hcloud"]'
-    entry = {"mode": "managed", "type": "hcloud_server", "name": "a", "provider": provider}
-    state = {"version": 4, "resources": [entry | {"instances": [{"attributes": attributes}]}]}
-    (tmp_path / "tofu/terraform.tfstate").write_text(json.dumps(state))
-
-    first = plan(tofu, {"a": server})["a"]
-    server["status"] = {"atProvider": respell(first["before"], camel), "conditions": HEALTHY}
-    cluster.compose()
-    second = plan(tofu, {"a": member.objects["server"]})["a"]
-
-    assert (member.rendered.ready, member.status["privateIPv4"]) == (True, "10.0.1.2")
-    assert "Update" in member.policies("server")
-    assert changed(second) == set()
-    assert changed(first) == (
-        set() if "Update" in server["spec"]["managementPolicies"] else {"network"}
-    )
-
-
 def test_all_that_the_examples_may_write_passes_the_providers_own_validation(tofu):
     claims = [
         it for name in ("sovereign", "adopted") for it in objects_in(REPO / f"examples/{name}.yaml")
@@ -249,9 +220,9 @@ def test_all_that_the_examples_may_write_passes_the_providers_own_validation(tof
         json.dumps(obj["spec"], sort_keys=True): obj
         for *_, rendered in example_life(claims).history
         for obj in rendered.resources.values()
-        if "Update" in obj["spec"]["managementPolicies"]
+        if {"Create", "Update"} & {*obj["spec"].get("managementPolicies", [])}
     }
-    assert len({type_of(obj) for obj in writable.values()}) == 10
+    assert len({type_of(obj) for obj in writable.values()}) == 12
     assert "Success" in tofu(
         {f"r{index}": obj for index, obj in enumerate(writable.values())}, "validate"
     )

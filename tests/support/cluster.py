@@ -9,6 +9,10 @@ from bp_crossplane.blueprint import EXTERNAL_NAME, composite_for, reconcile
 from support.blueprint import admit, own_blueprint
 from support.hetzner import Hetzner
 
+# Nothing here holds a deletion back for one; tests/live shows that Crossplane does.
+USAGE = "ClusterUsage"
+WATCHES = "compose.openova.io/watches"
+
 
 class Member:
     """One claim, its composed objects, and its last reconcile."""
@@ -27,6 +31,15 @@ class Member:
     @property
     def message(self):
         return self.rendered.condition()["message"]
+
+    @property
+    def resources(self):
+        """The objects that stand for a resource: no witness, probe or Usage."""
+        return {
+            key: obj
+            for key, obj in self.objects.items()
+            if obj["kind"] != USAGE and WATCHES not in obj["metadata"]["annotations"]
+        }
 
     def policies(self, key):
         return self.objects[key]["spec"]["managementPolicies"]
@@ -70,13 +83,13 @@ class Cluster:
     def provide(self, only=lambda key: True):
         for member in self.members.values():
             for key, obj in member.objects.items():
-                if only(key):
+                if only(key) and obj["kind"] != USAGE:
                     self.hetzner.reconcile(obj)
 
     def delete(self, claim):
         """No script runs at deletion: the objects go with the policies that they have."""
         for obj in self.members.pop(_identity(claim)).objects.values():
-            self.hetzner.delete(obj)
+            self._delete(obj)
 
     def secret(self, name, namespace="default", **data):
         self.others = [other for other in self.others if other["metadata"]["name"] != name]
@@ -94,12 +107,11 @@ class Cluster:
         api = blueprint.api_of(member.claim)
         composite = composite_for(api, member.claim)
         known = [it.claim | {"status": it.status} for it in self.members.values()] + self.others
+        known += [obj for it in self.members.values() for obj in it.objects.values()]
         required = []
 
         def lookup(wanted):
-            found = [
-                it for it in known if _identity(it) == (wanted.kind, wanted.namespace, wanted.name)
-            ]
+            found = copy.deepcopy([it for it in known if wanted.selects(it)])
             required.extend(found)
             return found
 
@@ -107,9 +119,13 @@ class Cluster:
         member.rendered = reconcile(api, composite, blueprint.values(), lookup, observed)
         self.history.append((composite, observed, required, member.rendered))
         for key in sorted(member.objects.keys() - member.rendered.resources.keys()):
-            self.hetzner.delete(member.objects.pop(key))
+            self._delete(member.objects.pop(key))
         for key, resource in member.rendered.resources.items():
             member.objects[key] = _applied(copy.deepcopy(resource), member.objects.get(key))
+
+    def _delete(self, obj):
+        if obj["kind"] != USAGE:
+            self.hetzner.delete(obj)
 
     def _snapshot(self):
         members = [(it.objects, it.status) for it in self.members.values()]

@@ -1,6 +1,6 @@
 """A stand-in for provider-hetzner v0.2.0 and the Hetzner project behind it, traps included.
 
-Written from the sources of the provider, Upjet and the hcloud Terraform provider. Known
+It is quick, so that many orders of events can be tried; tests/live is the judge of it. Known
 differences: every call finishes before the next reconcile, and Hetzner's own rules, but for unique
 names, are not enforced.
 """
@@ -8,6 +8,7 @@ names, are not enforced.
 import copy
 import itertools
 import json
+import re
 
 from bp_crossplane.blueprint import EXTERNAL_NAME
 
@@ -41,20 +42,25 @@ WIPED_IF_OMITTED = {
     "aliasIps": [],
 }
 ASSIGNED = {
-    "Server": {"ipv4Address": "203.0.113.10", "ipv6Address": "2001:db8::1"},
+    "Server": {"status": "running", "ipv4Address": "203.0.113.10", "ipv6Address": "2001:db8::1"},
     "LoadBalancer": {"ipv4": "203.0.113.20", "ipv6": "2001:db8::2"},
     "NetworkAttachment": {"ip": "10.0.1.99"},
     "Volume": {"linuxDevice": "/dev/disk/by-id/scsi-0HC_Volume", "location": "fsn1"},
     "SSHKey": {"fingerprint": "48:b0:b5"},
 }
 ABSENT = "observe failed: external resource does not exist"
+MISSING_TARGET = (
+    "The provider returned a resource missing an identifier during ImportResourceState."
+)
 
 
 class Hetzner:
     def __init__(self):
         self.resources = {}
         self.writes = []
-        self._states = {}
+        # By kind: Hetzner's answer to every update of it.
+        self.refusals = {}
+        self._states, self._last_writes = {}, {}
         self._ids = itertools.count(2**53 - 1000)
         self._addresses = (f"10.0.1.{host}" for host in itertools.count(100))
 
@@ -76,7 +82,12 @@ class Hetzner:
         synced["observedGeneration"] = obj["metadata"]["generation"]
         status = obj.setdefault("status", {})
         ready = [{"type": "Ready", "status": "True"}] if "atProvider" in status else []
-        status["conditions"] = [synced | ({"message": error} if error else {}), *ready]
+        last_write = self._last_writes.get(name, [])
+        status["conditions"] = [synced | ({"message": error} if error else {}), *ready, *last_write]
+
+    def restart(self):
+        """Lose every Terraform workspace."""
+        self._states.clear()
 
     def delete(self, obj):
         policies, key = obj["spec"]["managementPolicies"], self._key(obj)
@@ -84,10 +95,14 @@ class Hetzner:
             assert obj["spec"]["deletionPolicy"] == "Orphan"
             return
         assert obj["kind"] != "LoadBalancerTarget" or "Create" in policies, "this never ends"
-        if key in self.resources:
+        # Upjet seeds no state for an object that is being deleted, and so finds nothing.
+        is_lost = obj["metadata"]["name"] not in self._states and {"Create", "Update"} & {*policies}
+        if key in self.resources and not is_lost:
             assert not self.resources[key].get("deleteProtection"), "this never ends"
             del self.resources[key]
             self.writes.append(("delete", *key))
+            for part in [each for each in self.resources if _is_part_of(each, key)]:
+                del self.resources[part]
 
     def _key(self, obj):
         kind, fields = obj["kind"], obj["spec"]["forProvider"]
@@ -110,7 +125,7 @@ class Hetzner:
             self._report(obj, key, hidden={"network"})
             return None
         if obj["kind"] == "LoadBalancerTarget":
-            return "observe failed: cannot set critical annotations: cannot find id in tfstate"
+            return MISSING_TARGET
         return ABSENT if obj["spec"]["managementPolicies"] == ["Observe"] else None
 
     def _apply(self, obj):
@@ -135,7 +150,10 @@ class Hetzner:
         if changed or state != create_only or ("image" in live and "image" not in wanted):
             return "plan failed: Instance cannot be destroyed"
         if "Update" in obj["spec"]["managementPolicies"]:
-            self._update(key, wanted)
+            refusal = self.refusals.get(kind)
+            verdict = {"status": "False", "message": refusal} if refusal else {"status": "True"}
+            self._last_writes[obj["metadata"]["name"]] = [{"type": "LastAsyncOperation"} | verdict]
+            self.writes.append(("refused", *key)) if refusal else self._update(key, wanted)
         return None
 
     def _create(self, obj, key, wanted):
@@ -170,8 +188,6 @@ class Hetzner:
             for name, value in (wiped | wanted).items()
             if name not in NOT_READ and _blanks_dropped(value) != _blanks_dropped(live.get(name))
         }
-        for entry in changes.get("network", []):
-            self._attach(key[1], entry)
         if changes:
             live.update(changes)
             self.writes.append(("update", *key, *sorted(changes)))
@@ -183,6 +199,14 @@ class Hetzner:
         if labels := before.get("labels", {}) | live.get("labels", {}):
             seen["labels"] = labels
         obj["status"]["atProvider"] = seen | {"id": key[1]}
+
+
+def _is_part_of(part, parent):
+    return (
+        parent[0] in PARENTS
+        and part[0] not in PARENTS
+        and re.split("-|__", part[1])[0] == parent[1]
+    )
 
 
 def _blanks_dropped(value):

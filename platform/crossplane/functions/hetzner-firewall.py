@@ -6,9 +6,10 @@ from typing import Any
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.core import Composite, Json, run
-from shared.hetzner import NETWORK_API, HetznerKind, Parent
+from shared.hetzner import NETWORK_API, Parent, hetzner_kind
+from shared.hetzner_usages import GOES, STAYS, users
 
-FIREWALL = HetznerKind(NETWORK_API, "Firewall")
+FIREWALL = hetzner_kind(NETWORK_API, "Firewall")
 
 
 def canonical_ranges(ranges: list[str] | None) -> list[str]:
@@ -33,11 +34,23 @@ def canonical_rules(rules: list[Json] | None) -> set[Any]:
     }
 
 
+def staying_users(firewall: Parent, firewall_id: str) -> set[str]:
+    """Name what the firewall protects, but for the servers that are deleted with their claims."""
+    applied = {
+        f"server {entry['server']}" if entry.get("server") else f"label {entry['labelSelector']}"
+        for entry in firewall.live.get("applyTo") or []
+    }
+    going, staying = (users(firewall.xr, FIREWALL.kind, firewall_id, it) for it in (GOES, STAYS))
+    return (applied - going) | staying
+
+
 def compose_firewall(xr: Composite) -> None:
     """Ask for the firewall."""
     firewall = Parent(xr, "firewall", FIREWALL)
     stated = [provider_rule(rule) for rule in xr.parameters.get("rules", [])]
     live = [provider_rule(rule) for rule in firewall.settings.get("rule") or []]
+    if firewall.id and firewall.level == "Own":
+        firewall.leave_for(staying_users(firewall, firewall.id))
     firewall.compose(
         {"rule": stated or None},
         unread={"rule": None if stated else live or None},

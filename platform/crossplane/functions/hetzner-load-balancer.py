@@ -4,18 +4,13 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.core import Composite, Json, present, run
 from shared.drift import difference
-from shared.hetzner import LOAD_BALANCER_API, HetznerKind, Parent, referred_id
+from shared.hetzner import LOAD_BALANCER_API, Parent, hetzner_kind, referred_id
 from shared.parts import Parts
 
-LOAD_BALANCER = HetznerKind(
-    LOAD_BALANCER_API,
-    "LoadBalancer",
-    fixed=("location", "networkZone"),
-    mirrored=("algorithm", "deleteProtection"),
-)
-ATTACHMENT = HetznerKind(LOAD_BALANCER_API, "NetworkAttachment", fixed=("ip",))
-SERVICE = HetznerKind(LOAD_BALANCER_API, "LoadBalancerService", fixed=("protocol",))
-TARGET = HetznerKind(LOAD_BALANCER_API, "LoadBalancerTarget")
+LOAD_BALANCER = hetzner_kind(LOAD_BALANCER_API, "LoadBalancer")
+ATTACHMENT = hetzner_kind(LOAD_BALANCER_API, "NetworkAttachment")
+SERVICE = hetzner_kind(LOAD_BALANCER_API, "LoadBalancerService")
+TARGET = hetzner_kind(LOAD_BALANCER_API, "LoadBalancerTarget")
 # Hetzner's own defaults. The provider wants every one of them once there is a health check.
 HEALTH_CHECK = {"protocol": "tcp", "interval": 15, "timeout": 10, "retries": 3}
 
@@ -106,7 +101,7 @@ def use_private_ip(balancer: Parent, target: Json, settings: Json) -> bool | Non
         return bool(parameters["usePrivateIp"])
     if "usePrivateIp" in settings or "id" in settings:
         return bool(settings.get("usePrivateIp"))
-    if balancer.adopted and target.get("serverId") in live_server_targets(balancer):
+    if not balancer.made and target.get("serverId") in live_server_targets(balancer):
         return None
     return "networkId" in parameters or "networkRef" in parameters
 
@@ -118,22 +113,15 @@ def compose_targets(
     xr = balancer.xr
     for key, target in targets.items():
         private = use_private_ip(balancer, target, parts.settings(key))
-        if private and not attached and not balancer.adopted and key not in xr.observed:
+        if private and not attached and balancer.made and key not in xr.observed:
             xr.not_ready("Waiting", "Targets are waiting for the network attachment.")
             continue
         identity = {"loadBalancerId": int(balancer_id)} | target
-        # The load balancer lists its server targets, but not its selectors.
-        guessed = "labelSelector" in target and "usePrivateIp" not in xr.parameters
-        parts.add(key, TARGET, identity, {"usePrivateIp": private}, guessed=guessed)
+        parts.add(key, TARGET, identity, {"usePrivateIp": private})
     claimed = {target["serverId"] for target in targets.values() if "serverId" in target}
     if balancer.level == "Observe" and claimed and balancer.live:
-        # A probe cannot tell that a target is missing, but the load balancer's own list can.
-        for server_id in sorted(live_server_targets(balancer) ^ claimed):
-            key = f"target-server-{server_id}"
-            if server_id not in claimed:
-                balancer.drift.append(difference("", "absent", "present", key))
-            elif not parts.live(key):
-                balancer.drift.append(difference("", "present", "absent", key))
+        for server_id in sorted(live_server_targets(balancer) - claimed):
+            balancer.drift.append(difference("", "absent", "present", f"target-server-{server_id}"))
 
 
 def compose_load_balancer(xr: Composite) -> None:

@@ -3,16 +3,12 @@
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.core import Composite, Json, run
-from shared.hetzner import NETWORK_API, HetznerKind, Parent
+from shared.hetzner import NETWORK_API, Parent, hetzner_kind
+from shared.hetzner_usages import STAYS, users
 from shared.parts import Parts
 
-NETWORK = HetznerKind(
-    NETWORK_API,
-    "Network",
-    fixed=("ipRange",),
-    mirrored=("deleteProtection", "exposeRoutesToVswitch"),
-)
-SUBNET = HetznerKind(NETWORK_API, "Subnet", fixed=("type", "networkZone", "vswitchId"))
+NETWORK = hetzner_kind(NETWORK_API, "Network")
+SUBNET = hetzner_kind(NETWORK_API, "Subnet")
 
 
 def compose_subnet(network: Parent, parts: Parts, network_id: str, subnet: Json) -> bool:
@@ -28,7 +24,7 @@ def compose_subnet(network: Parent, parts: Parts, network_id: str, subnet: Json)
             "networkZone": network.xr.parameters["networkZone"],
             "vswitchId": int(subnet["vswitchId"]) if "vswitchId" in subnet else None,
         },
-        external_name=f"{network_id}-{ip_range}" if network.adopted else None,
+        external_name=f"{network_id}-{ip_range}",
     )
     return bool(parts.live(key))
 
@@ -37,6 +33,8 @@ def compose_network(xr: Composite) -> None:
     """Ask for the network, then for its subnets."""
     parameters = xr.parameters
     network = Parent(xr, "network", NETWORK)
+    if network.id and network.level == "Own":
+        network.leave_for(users(xr, NETWORK.kind, network.id, STAYS))
     network.compose(
         {
             "ipRange": parameters["ipRange"],

@@ -1,7 +1,7 @@
 """A server and its place in private networks.
 
-A server that we create lists its networks itself, so that they are there when cloud-init runs.
-An adopted one cannot, as an import does not read that list; it gets an attachment for each.
+A new server lists its networks itself, so that they are there when cloud-init runs. An import does
+not read that list, so a server that exists has an attachment for each.
 """
 
 import base64
@@ -9,19 +9,16 @@ import base64
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.core import Composite, Json, present, run
-from shared.drift import difference, mirror, satisfies
-from shared.hetzner import SERVER_API, HetznerKind, Parent, enforced, referred_id
+from shared.drift import difference, mirror
+from shared.hetzner import SERVER_API, Parent, hetzner_kind, referred_id
+from shared.hetzner_usages import used_by
 from shared.parts import Parts
 
-SERVER = HetznerKind(
-    SERVER_API,
-    "Server",
-    fixed=("image", "location"),
-    mirrored=("backups", "deleteProtection", "rebuildProtection", "placementGroupId"),
-)
-ATTACHMENT = HetznerKind(SERVER_API, "NetworkAttachment", fixed=("ip",), mirrored=("aliasIps",))
+SERVER = hetzner_kind(SERVER_API, "Server")
+ATTACHMENT = hetzner_kind(SERVER_API, "NetworkAttachment")
 CREATE_ONLY = ("userData", "sshKeys", "publicNet")
 LARGEST_USER_DATA = 32 * 1024
+SECONDS_BETWEEN_STATUS_CHECKS = 30
 
 
 def read_user_data(xr: Composite) -> str | None:
@@ -53,7 +50,7 @@ def create_only_fields(server: Parent) -> Json | None:
     if server.adopted:
         return {}
     if not server.is_new:
-        # A change to any of these would plan a replacement.
+        # The creation has begun with these.
         return mirror(server.sent, CREATE_ONLY)
     parameters = server.xr.parameters
     refs = parameters.get("sshKeyRefs", [])
@@ -116,32 +113,34 @@ def wanted_placement_group(server: Parent) -> int | None:
     return int(found) if found else None
 
 
-def networks_of(fields: Json) -> dict[int, Json]:
-    """Index the networks that a server of our own making lists."""
-    return {entry["networkId"]: entry for entry in fields.get("network") or []}
+def type_to_send(server: Parent) -> str:
+    """Return the claimed type, or the live one if Hetzner has refused the resize.
+
+    Each attempt powers the server off, so a refused one is not repeated.
+    """
+    claimed: str = server.xr.parameters["serverType"]
+    live: str = server.live.get("serverType", "")
+    error = server.updates.refusal("serverType", claimed, is_pending=live != claimed)
+    if not (error and live):
+        return claimed
+    server.drift.append(difference("serverType", claimed, live))
+    server.xr.not_ready(
+        "ResizeRefused",
+        f"The resize to {claimed} failed, and is not tried again: {error} Set serverType back to "
+        f"{live}, or to another type.",
+    )
+    return live
 
 
-def inline_networks(server: Parent, wanted: list[Json]) -> list[Json]:
-    """Repeat each live address, since the provider re-attaches an entry with another or none."""
-    attached, held = networks_of(server.live), networks_of(enforced(server.observed))
-    entries = []
-    for entry in wanted:
-        network_id = entry["networkId"]
-        live = attached.get(network_id, {})
-        if live and entry.get("ip", live["ip"]) != live["ip"]:
-            server.drift.append(difference("ip", entry["ip"], live["ip"], f"network-{network_id}"))
-            server.xr.not_ready(
-                "FixedFieldDiffers",
-                f"The server has {live['ip']} in network {network_id}, and cannot change it in "
-                f"place to {entry['ip']}. Take privateIp out of the claim; a later change can "
-                "state the live address, or leave the network and join it again.",
-            )
-        elif server.live and not satisfies(live, entry):
-            server.xr.not_ready("WaitingForUpdate", f"Attaching to network {network_id}.")
-        kept = live | held.get(network_id, {})
-        pinned = mirror(kept, ("ip",)) if live else {}
-        entries.append(mirror(kept, ("ip", "aliasIps")) | entry | pinned)
-    return entries
+def report_power(server: Parent) -> None:
+    """Keep a server that is not running from being Ready."""
+    status = server.live.get("status") or "running"
+    if status == "off":
+        message = "The server is off. The provider cannot power it on: do that at Hetzner."
+        server.xr.not_ready("ServerOff", message)
+    elif status != "running":
+        server.probe_every = SECONDS_BETWEEN_STATUS_CHECKS
+        server.xr.not_ready("Waiting", f"The server is {status}.")
 
 
 def stated_image(server: Parent) -> str | None:
@@ -162,19 +161,12 @@ def compose_main(server: Parent, networks: list[Json] | None) -> None:
         server.withhold()
         return
     unread = create_only | {"keepDisk": parameters["keepDisk"]}
-    if server.adopted:
-        unread["image"] = None if stated_image(server) else server.live.get("image") or None
-    else:
-        unread["image"] = parameters["image"]
-        unread["network"] = (
-            server.sent.get("network")
-            if networks is None
-            else inline_networks(server, networks) or None
-        )
+    if not server.adopted:
+        unread["network"] = server.sent.get("network") if networks is None else networks or None
         if firewalls is None:
             unread["firewallIds"] = server.sent.get("firewallIds")
     stated = {
-        "serverType": parameters["serverType"],
+        "serverType": type_to_send(server),
         "image": stated_image(server),
         "location": parameters["region"],
         "backups": parameters.get("backups"),
@@ -184,13 +176,15 @@ def compose_main(server: Parent, networks: list[Json] | None) -> None:
         "firewallIds": firewalls or None,
         "placementGroupId": group or None,
     }
-    # Until the assigned address is repeated, the provider plans to detach the booting server.
-    unaddressed = any("ip" not in entry for entry in unread.get("network") or [])
-    server.compose(stated, unread=unread, incomplete=unaddressed)
+    report_power(server)
+    server.compose(stated, unread=unread)
+    # A firewall is in use until it is detached. With none stated, the claim detaches none.
+    if firewalls != []:
+        server.used |= used_by(mirror(server.live, ("firewallIds",)))
 
 
 def compose_server(xr: Composite) -> None:
-    """Ask for the server and, if it is adopted, for its network attachments."""
+    """Ask for the server and, once it exists, for its network attachments."""
     server = Parent(xr, "server", SERVER)
     networks = wanted_networks(server)
     compose_main(server, networks)
@@ -200,15 +194,16 @@ def compose_server(xr: Composite) -> None:
         parts.leave_undecided("network-")
     addresses = []
     for entry in networks or []:
-        network_id = entry["networkId"]
-        if server.adopted and server.id:
-            key = f"network-{network_id}"
-            identity = {"serverId": int(server.id), "networkId": network_id}
-            stated = {"ip": entry.get("ip"), "aliasIps": entry.get("aliasIps")}
-            parts.add(key, ATTACHMENT, identity, stated)
-            addresses.append(parts.live(key).get("ip"))
-        else:
-            addresses.append(networks_of(server.live).get(network_id, {}).get("ip"))
+        key = f"network-{entry['networkId']}"
+        if server.id:
+            identity = {"serverId": int(server.id), "networkId": entry["networkId"]}
+            parts.add(
+                key,
+                ATTACHMENT,
+                identity,
+                {"ip": entry.get("ip"), "aliasIps": entry.get("aliasIps")},
+            )
+        addresses.append(parts.live(key).get("ip"))
 
     # A load balancer can only target a private address that exists.
     xr.status["serverId"] = server.published_id if all(addresses) else None

@@ -3,9 +3,9 @@
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.core import Composite, run
-from shared.hetzner import SERVER_API, HetznerKind, Parent
+from shared.hetzner import SERVER_API, Parent, hetzner_kind
 
-SSH_KEY = HetznerKind(SERVER_API, "SSHKey", fixed=("publicKey",))
+SSH_KEY = hetzner_kind(SERVER_API, "SSHKey")
 
 
 def key_material(public_key: str | None) -> list[str]:

@@ -3,11 +3,11 @@
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.core import Composite, run
-from shared.hetzner import SERVER_API, HetznerKind, Parent, referred_id
+from shared.hetzner import SERVER_API, Parent, hetzner_kind, referred_id
 from shared.parts import Parts
 
-VOLUME = HetznerKind(SERVER_API, "Volume", fixed=("location",), mirrored=("deleteProtection",))
-ATTACHMENT = HetznerKind(SERVER_API, "VolumeAttachment", fixed=("serverId",))
+VOLUME = hetzner_kind(SERVER_API, "Volume")
+ATTACHMENT = hetzner_kind(SERVER_API, "VolumeAttachment")
 
 
 def size_to_send(volume: Parent) -> int:
@@ -27,7 +27,7 @@ def compose_volume(xr: Composite) -> None:
     volume = Parent(xr, "volume", VOLUME)
     server_id = referred_id(volume, parameters, "server", "HetznerServer")
     unread = {} if volume.adopted else {"format": parameters.get("format")}
-    needs_server = "region" not in parameters and not volume.adopted and volume.id is None
+    needs_server = "region" not in parameters and not volume.adopted
     if needs_server:
         # With no region Hetzner makes the volume at a server. From then on the attachment
         # alone names the server, and the provider leaves an omitted one as it is.
@@ -35,6 +35,9 @@ def compose_volume(xr: Composite) -> None:
         unread |= {"serverId": first_server, "automount": parameters.get("automount")}
     elif "region" not in parameters:
         unread["location"] = volume.live.get("location")
+    attached_to = volume.live.get("serverId")
+    if volume.level == "Own" and attached_to and str(attached_to) != server_id:
+        volume.leave_for([f"server {attached_to}"])
     if needs_server and unread["serverId"] is None:
         volume.withhold()
     else:
@@ -46,8 +49,10 @@ def compose_volume(xr: Composite) -> None:
         volume.compose(stated, unread=unread)
 
     parts = Parts(volume, ATTACHMENT)
-    if volume.id and server_id:
-        key = f"attachment-{server_id}"
+    key = f"attachment-{server_id}"
+    if server_id and parts.is_displaced(key):
+        xr.not_ready("Waiting", f"The volume is detached before it gets {key}.")
+    elif volume.id and server_id:
         parts.add(
             key,
             ATTACHMENT,

@@ -1,92 +1,76 @@
 """The one Hetzner resource that a claim stands for, and how much the provider may do to it.
 
-The provider's Update is a plain `terraform apply`: it re-creates what has vanished and wipes
-what is omitted. Only a bare [Observe] notices that a resource is gone. All else follows.
+The provider gets Create only until the resource exists. From then on a resource that the claim made
+is treated as an adopted one: without Create and Update the provider imports it afresh each time, so
+that no Terraform state can be lost, tainted or out of date.
 """
 
-import re
-from typing import NamedTuple
+import json
+from collections.abc import Iterable
 
 from shared.core import EXTERNAL_NAME, GROUP, Composite, Json, Observed, present
-from shared.drift import Canonical, difference, differing, mirror, overlay
+from shared.drift import Canonical, difference, differing, mirror
+from shared.hetzner_objects import (
+    LARGEST_ID,
+    LOAD_BALANCER_API,
+    NETWORK_API,
+    SERVER_API,
+    WATCHES,
+    HetznerKind,
+    add_hetzner,
+    as_id,
+    hetzner_kind,
+    report_pending,
+    report_unhealthy,
+    reported,
+)
+from shared.hetzner_updates import Updates
+from shared.hetzner_usages import (
+    DELETES,
+    GOES,
+    STAYS,
+    Used,
+    add_usage,
+    hold,
+    tag,
+    used_by,
+    uses_label,
+)
 from shared.managed import (
+    has_answered,
     is_absent,
     is_healthy,
     last_sent,
-    managed_resource,
     may,
     policies,
     provider_error,
-    terraform_literal,
 )
 from shared.references import References
 
-NETWORK_API = "network.hetzner.crossplane.io/v1alpha1"
-SERVER_API = "server.hetzner.crossplane.io/v1alpha1"
-LOAD_BALANCER_API = "loadbalancer.hetzner.crossplane.io/v1alpha1"
+__all__ = [
+    "LARGEST_ID",
+    "LOAD_BALANCER_API",
+    "NETWORK_API",
+    "SERVER_API",
+    "HetznerKind",
+    "Parent",
+    "add_hetzner",
+    "as_id",
+    "enforced",
+    "hetzner_kind",
+    "referred_id",
+    "report_pending",
+    "report_unhealthy",
+]
+
+# What a script remembers, in annotations on the resource's object. A restore loses the status.
 VERIFIED_NAME = f"{GROUP}/verified-name"
 ADOPTED = f"{GROUP}/adopted"
-LARGEST_ID = 2**53 - 1
-
-
-class HetznerKind(NamedTuple):
-    """A kind of the provider. Changing a fixed field would replace the resource."""
-
-    api_version: str
-    kind: str
-    fixed: tuple[str, ...] = ()
-    mirrored: tuple[str, ...] = ()
-
-
-def as_id(text: str | None) -> str | None:
-    """Return the text if it is a Hetzner ID. The provider would look anything else up by name."""
-    valid = text and re.fullmatch(r"[1-9][0-9]{0,15}", text) and int(text) <= LARGEST_ID
-    return text if valid else None
-
-
-def add_hetzner(
-    xr: Composite,
-    key: str,
-    kind: HetznerKind,
-    fields: Json,
-    allowed: list[str],
-    *,
-    ready: bool,
-    external_name: str | None = None,
-    annotations: dict[str, str] | None = None,
-) -> None:
-    """Ask for one of the provider's objects."""
-    resource = managed_resource(
-        xr,
-        key,
-        (kind.api_version, kind.kind),
-        terraform_literal(fields),
-        allowed,
-        provider_config=xr.spec["providerConfigRef"]["name"],
-        external_name=external_name,
-        annotations=annotations,
-    )
-    xr.add(key, resource, ready=ready)
-
-
-def enforced(observed: Observed | None) -> Json:
-    """Return the settings that the provider holds a resource of our own making to.
-
-    It reports a change by hand and undoes it in the same pass. Were the report mirrored, the two
-    values would swap for ever. Settings that it failed to apply do not count.
-    """
-    return last_sent(observed) if may(observed, "Create") and not provider_error(observed) else {}
-
-
-def report_unhealthy(xr: Composite, key: str, observed: Observed | None) -> None:
-    """Say why an object is not healthy yet."""
-    error = provider_error(observed, secret=last_sent(observed).get("userData", ""))
-    if is_absent(observed):
-        xr.not_ready("NotFound", f"Hetzner has no such {key} in this project.")
-    elif error:
-        xr.not_ready("ProviderError", f"The provider reports for {key}: {error}")
-    else:
-        xr.not_ready("Waiting", f"Waiting for the provider to report on {key}.")
+LOST_ID = f"{GROUP}/lost-id"
+CLAIMED_LABELS = f"{GROUP}/claimed-labels"
+LEFT_FOR = f"{GROUP}/left-for"
+# How often a probe looks for a claimed label that was removed by hand.
+LABEL_PROBE_SECONDS = 3600
 
 
 class Parent:
@@ -99,28 +83,36 @@ class Parent:
         self.sent = last_sent(observed)
         self.references = References(xr, observed)
         self.drift: list[Json] = []
+        self.used: set[Used] = set()
+        self.probe_every: int | None = None
+        self._marks: dict[str, str] = {}
+        self._is_ready = False
 
         claimed = xr.itself.annotations.get(EXTERNAL_NAME)
-        reported: Json = (observed.status.get("atProvider") if observed else None) or {}
-        own_id = as_id(observed.annotations.get(EXTERNAL_NAME)) if observed else None
-        own_id = own_id or as_id(reported.get("id"))
-        self.id = own_id or as_id(claimed)
-        self.live = reported if self.id and reported.get("id") == self.id else {}
-        # Where a setting that the claim leaves out comes from.
-        self.settings = overlay(self.live, enforced(observed))
         # A bare composite can lose its external name, which must not raise the default level.
-        self._was_claimed = claimed is not None or bool(
-            observed and ADOPTED in observed.annotations
-        )
-        self.level: str = xr.spec.get("management") or ("Observe" if self._was_claimed else "Own")
-        # An import discards the state that knew the create-only fields, so there is no way back.
-        was_imported = bool(
-            own_id
-            and observed
-            and "managementPolicies" in observed.spec
-            and not may(observed, "Create")
-        )
-        self.adopted = claimed is not None or self.level == "Observe" or was_imported
+        was_claimed = claimed is not None or self.recall(ADOPTED) is not None
+        self.remember(ADOPTED, "true" if was_claimed else None)
+        self.level: str = xr.spec.get("management") or ("Observe" if was_claimed else "Own")
+        # Whether the claim makes the resource, and makes it again if it is deleted by hand.
+        self.made = not was_claimed
+
+        own_id = self._own_id()
+        self.id = own_id or as_id(claimed)
+        self.updates = Updates(xr, key, kind, self.id)
+        watchers = (observed, xr.observed.get(self.witness_key), self.updates.probe)
+        self._is_lost = own_id is not None and any(map(is_absent, watchers))
+        if self._is_lost and self.made and self.level != "Observe":
+            self.remember(LOST_ID, own_id)
+            self.id = None
+        # Whether the resource is imported rather than created.
+        self.adopted = was_claimed or self.level == "Observe" or self.id is not None
+
+        self.live = dict(reported(observed)) if reported(observed).get("id") == self.id else {}
+        if labels := self.live.get("labels"):
+            gone = self.updates.gone_labels
+            self.live["labels"] = {name: it for name, it in labels.items() if name not in gone}
+        # Where a setting that the claim leaves out comes from.
+        self.settings = self.live
         self._id_is_sound = self._check_id(claimed)
         self.verified = False
         self.deletable = False
@@ -141,6 +133,19 @@ class Parent:
         """The ID, once other claims can rely on it."""
         return self.id if self.verified else None
 
+    def recall(self, annotation: str) -> str | None:
+        """Read what an earlier run remembered."""
+        return self.observed.annotations.get(annotation) if self.observed else None
+
+    def remember(self, annotation: str, text: str | None) -> None:
+        """Keep a text for the next run. A change also makes the provider look at Hetzner."""
+        if text:
+            self._marks[annotation] = text
+
+    def leave_for(self, users: Iterable[str]) -> None:
+        """Name the users that would outlive the claim, for whose sake the resource would too."""
+        self.remember(LEFT_FOR, ", ".join(sorted(users)))
+
     def compose(
         self,
         stated: Json,
@@ -152,31 +157,58 @@ class Parent:
         """Ask for the resource.
 
         `stated` is what the claim says and Hetzner reports back; `unread` is sent as well but
-        never compared. With `incomplete`, a new resource gets no Update until it has been seen.
+        never compared. `incomplete` has no effect, since a new resource never gets Update.
         """
-        if self.adopted and self.id is None:
-            self.withhold()
-            return
         stated = present({"name": self.xr.parameters["name"], "labels": self._labels()} | stated)
-        differences = differing(stated, self.live, canonical or {}) if self.live else []
-        self.drift += [difference(name, stated[name], self.live.get(name)) for name in differences]
-        fields = mirror(self.settings, self.kind.mirrored) | stated | present(unread or {})
-        if self.adopted:
-            self._compose_adopted(fields, differences)
+        fields = mirror(self.live, self.kind.mirrored) | stated | present(unread or {})
+        if not self.adopted:
+            self.deletable = self._may_delete(fields)
+            self._add(fields, policies(create=True, delete=self.deletable))
+        elif self.id is None:
+            self.withhold()
         else:
-            self._compose_created(fields, differences, incomplete=incomplete)
+            self._compose_existing(stated, fields, canonical or {})
 
     def withhold(self) -> None:
         """Create nothing yet, but keep an object that is already there."""
         if self.observed:
-            self._add(self.sent, policies(), pending=[])
+            self._add(self.sent, policies())
 
     def finish(self) -> None:
-        """Publish the differences that were found, in the resource and in its parts."""
+        """Publish the differences that were found, and what the resource and its parts use."""
+        xr = self.xr
         if self.drift:
-            self.xr.status["drift"] = self.drift
+            xr.status["drift"] = self.drift
             names = ", ".join(entry["field"] for entry in self.drift)
-            self.xr.summary = f"Observed only. Hetzner differs from the claim in: {names}."
+            xr.summary = f"Observed only. Hetzner differs from the claim in: {names}."
+        if users := self._marks.get(LEFT_FOR):
+            xr.summary += f" Deleting the claim would leave the {self.key} in place for {users}."
+        if (resource := xr.desired.get(self.key)) is None:
+            return
+        used = sorted(self.used - {(self.kind.api_version, self.kind.kind, self.id)})
+        fate = GOES if self.deletable else STAYS
+        labels = {uses_label(kind, resource_id): fate for _, kind, resource_id in used}
+        if self.deletable and self.id:
+            labels[DELETES] = tag(self.kind.kind, self.id)
+        for name, marks in (("labels", labels), ("annotations", self._marks)):
+            if marks:
+                resource["metadata"][name] = resource["metadata"].get(name, {}) | marks
+        xr.add(self.key, resource, ready=self._is_ready)
+        if self.observed:
+            for each in used:
+                hold(xr, self.observed, each)
+
+    def _own_id(self) -> str | None:
+        """Return the ID that the resource's object has, unless that is being replaced."""
+        observed = self.observed
+        own_id = as_id(self.recall(EXTERNAL_NAME)) or as_id(reported(observed).get("id"))
+        if observed is None or own_id != self.recall(LOST_ID):
+            return own_id
+        is_creating = observed.condition("AsyncOperation").get("status") == "False"
+        if is_healthy(observed) and not is_creating:
+            return own_id
+        self.remember(LOST_ID, own_id)
+        return None
 
     def _check_id(self, claimed: str | None) -> bool:
         start_over = (
@@ -211,123 +243,135 @@ class Parent:
         }
         return (parameters.get("labels", {}) | present(shorthands)) or None
 
-    def _may_delete(self, fields: Json) -> bool:
-        # Hetzner would refuse, but only after the provider had detached a volume or a service.
-        protected = fields.get("deleteProtection") or self.live.get("deleteProtection")
-        return self.level == "Own" and not protected
+    def _dropped_labels(self, claimed: Json) -> set[str]:
+        """Return the labels that the claim put on a resource of its making, and lists no more."""
+        if not self.made:
+            return set()
+        at_creation = self.sent.get("labels", {}) if may(self.observed, "Create") else {}
+        dropped = {*at_creation, *json.loads(self.recall(CLAIMED_LABELS) or "[]")} - claimed.keys()
+        if self.live:
+            dropped &= (self.live.get("labels") or {}).keys()
+        if dropped or claimed:
+            self.remember(CLAIMED_LABELS, json.dumps(sorted({*dropped, *claimed})))
+        return dropped
 
-    def _compose_created(self, fields: Json, differences: list[str], *, incomplete: bool) -> None:
-        self.verified = bool(self.live)
-        self.deletable = self._may_delete(fields)
-        mismatched = [name for name in differences if name in self.kind.fixed]
-        if mismatched:
+    def _may_delete(self, fields: Json) -> bool:
+        # Hetzner would refuse, but only after the provider had detached a volume.
+        protected = fields.get("deleteProtection") or self.live.get("deleteProtection")
+        return self.level == "Own" and not protected and LEFT_FOR not in self._marks
+
+    def _compose_existing(self, stated: Json, fields: Json, canonical: Canonical) -> None:
+        live, claimed_labels = self.live, stated.get("labels", {})
+        dropped = self._dropped_labels(claimed_labels)
+        differences = differing(stated, live, canonical) if live else []
+        if live and dropped and "labels" not in differences:
+            differences.append("labels")
+        self.drift += [difference(name, stated.get(name), live.get(name)) for name in differences]
+        mismatched = self._verify(differences, fields)
+        pending = [name for name in differences if name not in mismatched] if self.writable else []
+
+        others = {
+            name: it for name, it in (live.get("labels") or {}).items() if name not in dropped
+        }
+        fields = present(fields | {"labels": (others | claimed_labels) or None})
+        # Hetzner's own spelling of a fixed field can never plan a replacement.
+        if self.verified:
+            fields |= mirror(live, tuple(name for name in self.kind.fixed if name in fields))
+        updating = self.updates.may_attempt(
+            stated if pending else {},
+            probe_every=self.probe_every or (LABEL_PROBE_SECONDS if claimed_labels else None),
+        )
+        # With no report, as after a restore, a deletion does what it would have done before.
+        witness = self.xr.observed.get(self.witness_key)
+        was_deletable = may(self.observed, "Delete") or may(witness, "Delete")
+        is_trusted = self.verified or (was_deletable and self._id_is_sound and not live)
+        self.deletable = is_trusted and not self._is_lost and self._may_delete(fields)
+        self._add(fields, policies(update=updating, delete=self.deletable), pending)
+        self._witness(fields, deletes=self.deletable and updating)
+
+    def _verify(self, differences: list[str], fields: Json) -> list[str]:
+        """Decide whether this is the resource that the claim means. Returns what cannot change."""
+        known_name = self.recall(VERIFIED_NAME)
+        # A claim may rename what it has verified. A rename by someone else ends that trust.
+        may_rename = self.made or (known_name is not None and known_name == self.live.get("name"))
+        identity = self.kind.fixed if may_rename else ("name", *self.kind.fixed)
+        mismatched = [name for name in differences if name in identity]
+        entries = [difference(name, fields[name], self.live.get(name)) for name in mismatched]
+        clauses = [f"{it['field']} {it['live']!r}, not {it['claimed']!r}" for it in entries]
+        contrast = f"The {self.key} with ID {self.id} has {', and '.join(clauses)}"
+        if mismatched and self.made:
             self.xr.not_ready(
                 "FixedFieldDiffers",
-                f"{self._contrast(mismatched, fields)}, and that cannot change in place. Set "
-                "management to Manage, then delete the claim and adopt the resource as it is.",
+                f"{contrast}, and that cannot change in place. Set management to Manage, then "
+                "delete the claim and adopt the resource as it is.",
             )
-        # A replacement would fail the plan and stall every other change.
-        fields |= mirror(self.live, tuple(mismatched))
-        # After a restore nothing is known of the resource, and an update would wipe settings.
-        update = self.verified or not (incomplete or self.id)
-        allowed = policies(create=True, update=update, delete=self.deletable)
-        self._add(fields, allowed, pending=[name for name in differences if name not in mismatched])
-
-    def _contrast(self, names: list[str], fields: Json) -> str:
-        entries = [difference(name, fields[name], self.live.get(name)) for name in names]
-        clauses = [f"{it['field']} {it['live']!r}, not {it['claimed']!r}" for it in entries]
-        return f"The {self.key} with ID {self.id} has {', and '.join(clauses)}"
-
-    def _compose_adopted(self, fields: Json, differences: list[str]) -> None:
-        marks = self.observed.annotations if self.observed else {}
-        known_name = marks.get(VERIFIED_NAME)
-        # A claim may rename what it has verified. A rename by someone else ends that trust.
-        renaming = known_name is not None and known_name == self.live.get("name")
-        identity = self.kind.fixed if renaming else ("name", *self.kind.fixed)
-        mismatched = [name for name in differences if name in identity]
-        if mismatched:
+        elif mismatched:
             self.xr.not_ready(
                 "IdentityMismatch",
-                f"{self._contrast(mismatched, fields)}, so it is only observed. Check the ID and "
-                "the claim; deleting the claim to write it anew leaves the resource alone.",
+                f"{contrast}, so it is only observed. Check the ID and the claim; deleting the "
+                "claim to write it anew leaves the resource alone.",
             )
-        witnessed = self._witness() if self.level == "Own" and self._id_is_sound else True
-        self.verified = (
-            self._id_is_sound and self._was_seen(known_name) and not mismatched and witnessed
-        )
-        updating = self.writable and bool(differences)
-        self.deletable = self.verified and not updating and self._may_delete(fields)
+        # An error casts no doubt on what was verified, or an outage would cancel a deletion.
+        was_imported = has_answered(self.observed) and not may(self.observed, "Create")
+        is_known = self.made or ((known_name is not None or was_imported) and not mismatched)
+        self.verified = bool(self.live) and self._id_is_sound and is_known and not self._is_lost
+        if not self.made:
+            self.remember(VERIFIED_NAME, self.live["name"] if self.verified else known_name)
+        return mismatched
 
-        # Observed maps never lose a key, so a removed label cannot be told from a live one.
-        if self.live.get("labels"):
-            fields["labels"] = self.live["labels"] | fields.get("labels", {})
-        # Hetzner's own spelling of a fixed field can never plan a replacement.
-        if self.live and not mismatched:
-            fields |= mirror(self.live, tuple(name for name in self.kind.fixed if name in fields))
-        trusted_name = self.live["name"] if self.verified else known_name
-        self._add(
-            fields,
-            policies(update=updating, delete=self.deletable),
-            pending=differences if self.writable else [],
-            annotations={VERIFIED_NAME: trusted_name} if trusted_name else {},
-        )
-        if not self.verified and is_healthy(self.observed) and witnessed and not mismatched:
-            self.xr.not_ready("Waiting", f"The {self.key} is not verified.")
+    def _witness(self, fields: Json, *, deletes: bool) -> None:
+        """Under Own, keep a second object for the resource.
 
-    def _was_seen(self, known_name: str | None) -> bool:
-        """Tell whether an import has found this ID, and nothing has cast doubt on it since."""
-        observed = self.observed
-        if not observed or not self.live or may(observed, "Create") or is_absent(observed):
-            return False
-        if known_name is None:
-            return observed.is_true("Synced") and observed.is_current("Synced")
-        # Dropping Update after each failed update would defeat the provider's back-off.
-        return observed.is_true("Synced") or may(observed, "Update")
-
-    def _witness(self) -> bool:
-        """Keep a second, observe-only object: with Delete, the first misses a vanished resource."""
-        witness = self.xr.observed.get(self.witness_key)
-        sees = bool(witness and witness.is_true("Synced"))
+        It is read-only, and there to notice a resource that was deleted by hand, which an object
+        with Delete does not. During an update it holds Delete, which cannot go with Update.
+        """
+        xr, key = self.xr, self.witness_key
+        witness = xr.observed.get(key)
+        # Dropping an object that has Delete, or is just getting it, would delete the resource.
+        is_armed = may(witness, "Delete") or (witness and may(self.observed, "Update"))
+        if not is_armed and not (self.level == "Own" and self._id_is_sound):
+            return
+        sees = has_answered(witness)
         add_hetzner(
-            self.xr, self.witness_key, self.kind, {}, policies(), ready=sees, external_name=self.id
+            xr,
+            key,
+            self.kind,
+            fields if deletes else {},
+            policies(delete=deletes),
+            ready=sees,
+            external_name=self.id,
+            annotations={WATCHES: self.key},
         )
         if not sees:
-            report_unhealthy(self.xr, self.key, witness)
-        return sees
+            report_unhealthy(xr, self.key, witness)
+        labels = self.observed.metadata.get("labels", {}) if self.observed else {}
+        if deletes and witness and self.observed and "crossplane.io/in-use" in labels:
+            add_usage(xr, f"{key}-after-{self.key}", of=witness, by=self.observed)
 
-    def _add(
-        self,
-        fields: Json,
-        allowed: list[str],
-        *,
-        pending: list[str],
-        annotations: dict[str, str] | None = None,
-    ) -> None:
-        marks = self.references.annotations() | ({ADOPTED: "true"} if self._was_claimed else {})
-        healthy = is_healthy(self.observed) and bool(self.live)
-        if not healthy:
-            report_unhealthy(self.xr, self.key, self.observed)
-        elif pending:
-            report_pending(self.xr, self.key, self.observed, pending)
+    def _add(self, fields: Json, allowed: list[str], pending: Iterable[str] = ()) -> None:
+        xr, observed = self.xr, self.observed
+        healthy = is_healthy(observed) and self.verified and not may(observed, "Create")
+        if "Create" in allowed and not may(observed, "Create"):
+            xr.not_ready("Waiting", f"Creating {self.key}.")
+        elif not healthy:
+            is_probe_failing = self.updates.probe and is_absent(self.updates.probe)
+            report_unhealthy(xr, self.key, self.updates.probe if is_probe_failing else observed)
+        if pending := list(pending):
+            report_pending(xr, self.key, observed, pending, tried=self.updates.has_failed)
+        self.used |= used_by(fields)
+        self._is_ready = healthy and not pending
+        self._marks |= self.references.annotations()
+        self._marks |= self.updates.annotations() if self.id else {}
         add_hetzner(
-            self.xr,
+            xr,
             self.key,
             self.kind,
             fields,
             allowed,
-            ready=healthy and not pending,
-            # The provider names what it creates, and renames what it has to create again.
-            external_name=self.id if self.adopted else None,
-            annotations=marks | (annotations or {}),
+            ready=self._is_ready,
+            external_name=self.id,
+            annotations=self._marks,
         )
-
-
-def report_pending(xr: Composite, key: str, observed: Observed | None, names: list[str]) -> None:
-    """Say which changes have not reached Hetzner yet."""
-    fields = ", ".join(difference(name, None, None)["field"] for name in names)
-    error = provider_error(observed, secret=last_sent(observed).get("userData", ""))
-    cause = f" The last attempt failed: {error}" if error else ""
-    xr.not_ready("WaitingForUpdate", f"Changing {fields} of {key}.{cause}")
 
 
 def referred_id(parent: Parent, holder: Json, stem: str, kind: str) -> str | None:
@@ -336,3 +380,8 @@ def referred_id(parent: Parent, holder: Json, stem: str, kind: str) -> str | Non
     if ref is None:
         return holder.get(f"{stem}Id")
     return parent.references.resolve(kind, ref["name"], f"{stem}Id")
+
+
+def enforced(observed: Observed | None) -> Json:
+    """Return the settings that a resource is being created with, unless that fails."""
+    return last_sent(observed) if may(observed, "Create") and not provider_error(observed) else {}

@@ -8,6 +8,10 @@ from typing import Any
 from shared.core import EXTERNAL_NAME, Composite, Json, Observed
 
 LONGEST_ERROR = 400
+# The runtime's words, and Terraform's when the hcloud plugin imports a missing target.
+ABSENCES = ("external resource does not exist", "returned a resource missing an identifier")
+# Colour codes, and the frame that Terraform draws round an error.
+DECORATION = re.compile(r"\x1b\[[0-9;]*m|[╷│╵]")
 
 
 def policies(*, create: bool = False, update: bool = False, delete: bool = False) -> list[str]:
@@ -31,19 +35,25 @@ def may(observed: Observed | None, action: str) -> bool:
 def is_absent(observed: Observed | None) -> bool:
     """Tell whether the provider looked for the resource and did not find it."""
     synced = observed.condition("Synced") if observed else {}
-    return synced.get("status") == "False" and (
-        "external resource does not exist" in synced.get("message", "")
-    )
+    message = plain_text(synced.get("message", "")) if synced.get("status") == "False" else ""
+    return any(words in message for words in ABSENCES)
+
+
+def has_answered(observed: Observed | None) -> bool:
+    """Tell whether the provider has looked at the object's present spec, with no error."""
+    return bool(observed and observed.is_true("Synced") and observed.is_current("Synced"))
 
 
 def is_healthy(observed: Observed | None) -> bool:
     """Tell whether the provider has the resource, and has seen the object's present spec."""
-    return bool(
-        observed
-        and observed.is_true("Ready")
-        and observed.is_true("Synced")
-        and observed.is_current("Synced")
-    )
+    return bool(observed and observed.is_true("Ready") and has_answered(observed))
+
+
+def plain_text(message: str) -> str:
+    """Put a message on one line. Of Terraform's console output, keep only the errors."""
+    text = " ".join(DECORATION.sub("", message).split())
+    _, is_output, errors = text.partition(" Error: ") if "╷" in message else ("", "", "")
+    return errors.removesuffix(": import failed").strip() if is_output else text
 
 
 def provider_error(observed: Observed | None, secret: str = "") -> str:
@@ -51,11 +61,11 @@ def provider_error(observed: Observed | None, secret: str = "") -> str:
     for name in ("Synced", "LastAsyncOperation"):
         condition = observed.condition(name) if observed else {}
         if condition.get("status") == "False":
-            message: str = condition.get("message") or condition.get("reason", "")
+            message = plain_text(condition.get("message") or condition.get("reason", ""))
             # Word by word, since a message may quote only a part, or quote it with escapes.
             for word in sorted(set(re.findall(r"\w{4,}", secret)), key=len, reverse=True):
                 message = re.sub(rf"(?:\b|(?<=\\[nrt])){word}\b", "***", message)
-            return " ".join(message.split())[:LONGEST_ERROR]
+            return message[:LONGEST_ERROR]
     return ""
 
 
@@ -117,7 +127,7 @@ def managed_resource(
         "metadata": metadata,
         "spec": {
             "managementPolicies": list(allowed),
-            "deletionPolicy": "Delete" if "Delete" in allowed else "Orphan",
+            "deletionPolicy": "Delete" if {"Delete", "*"} & {*allowed} else "Orphan",
             "providerConfigRef": {"name": provider_config},
             "forProvider": for_provider,
         },

@@ -1,45 +1,56 @@
-"""The parts of a Hetzner resource: subnets, attachments, services and targets."""
+"""The parts of a Hetzner resource: subnets, attachments, services and targets.
 
-from shared.core import EXTERNAL_NAME, Json, Observed, present
-from shared.drift import difference, differing, mirror, overlay
-from shared.hetzner import (
+As its parent does, a part gets Create only until it exists, and Update only while it differs.
+"""
+
+from shared.core import Json, Observed, present
+from shared.drift import difference, differing, mirror
+from shared.hetzner import Parent
+from shared.hetzner_objects import (
+    WATCHES,
     HetznerKind,
-    Parent,
     add_hetzner,
-    enforced,
+    add_watcher,
     report_pending,
     report_unhealthy,
+    reported,
 )
-from shared.managed import is_absent, is_healthy, last_sent, may, policies
+from shared.hetzner_usages import add_usage, used_by
+from shared.managed import has_answered, is_absent, is_healthy, last_sent, may, policies
+from shared.part_removals import AMBIGUOUS, FOUND_BY_NAME, UNPROBEABLE, Removals
 
-# Importing a missing target is an error rather than absence, and deleting one that was only
-# imported never ends. So a target that may be written at all has Create.
-UNPROBEABLE = "LoadBalancerTarget"
-# The provider finds these by external name, and all other parts by their fields.
-FOUND_BY_NAME = ("Subnet", "VolumeAttachment")
-# Deleting one detaches the volume from whichever server has it, so it must first be seen as ours.
-AMBIGUOUS = "VolumeAttachment"
+__all__ = ["AMBIGUOUS", "FOUND_BY_NAME", "UNPROBEABLE", "Parts"]
+
+# Hetzner deletes a network whoever is in it, but not a subnet. So subnets are deleted first, and
+# protect servers that no claim knows of. Every other part goes with its parent.
+DELETED_FIRST = "Subnet"
 
 
 class Parts:
-    """Composes the parts that a claim asks for, and retires those it no longer does."""
+    """Composes the parts that a claim asks for, and removes those it no longer does."""
 
     def __init__(self, parent: Parent, *kinds: HetznerKind) -> None:
         self._parent, self._xr = parent, parent.xr
         self._kinds = {kind.kind: kind for kind in kinds}
         self._undecided: list[str] = []
+        self._removals = Removals(parent, self._kinds)
 
     def live(self, key: str) -> Json:
         """Return what Hetzner has for a part; nothing if it is not known to exist."""
         observed = self._xr.observed.get(key)
-        if observed is None or is_absent(observed):
+        if observed is None or self._is_missing(key):
             return {}
-        reported: Json = observed.status.get("atProvider") or {}
-        return reported if reported.get("id") else {}
+        # While it is made again, the object still has its report from before.
+        is_made = observed.is_true("Ready") and observed.is_current("Synced")
+        return reported(observed) if is_made or not may(observed, "Create") else {}
 
     def settings(self, key: str) -> Json:
         """Return where a part's settings come from when the claim leaves them out."""
-        return overlay(self.live(key), enforced(self._xr.observed.get(key)))
+        return self.live(key)
+
+    def is_displaced(self, key: str) -> bool:
+        """Tell whether a new part has to wait, because another is yet to be removed."""
+        return key not in self._xr.observed and bool({*self._existing(), *self._removals.keys()})
 
     def add(
         self,
@@ -52,55 +63,58 @@ class Parts:
         external_name: str | None = None,
         guessed: bool = False,
     ) -> None:
-        """Ask for a part.
-
-        One with an external name is always looked for before it is made. So is one whose fields
-        are `guessed`, lest the guess overwrite what it has.
-        """
-        parent, observed, live = self._parent, self._xr.observed.get(key), self.live(key)
+        """Ask for a part. `guessed` has no effect, since a part that is found is never made."""
+        xr, parent, observed, live = (
+            self._xr,
+            self._parent,
+            self._xr.observed.get(key),
+            self.live(key),
+        )
+        if parent.made and not parent.verified and observed is None:
+            return
         stated = present(stated)
         differences = differing(stated, live, {}) if live else []
         parent.drift += [difference(f, stated[f], live.get(f), key) for f in differences]
-        if is_absent(observed):
-            parent.drift.append(difference("", "present", "absent", key))
         mismatched = [name for name in differences if name in kind.fixed]
         for name in mismatched:
-            self._xr.not_ready(
+            xr.not_ready(
                 "FixedFieldDiffers",
                 f"Hetzner has {name} {live.get(name)!r} for {key}, and cannot change it in "
                 f"place to {stated[name]!r}. Take that value, or the part, out of the claim; "
                 "a later change can state the live one.",
             )
-
-        fields = identity | mirror(self.settings(key), kind.mirrored) | stated
-        probed = parent.adopted or external_name is not None
-        answered = bool(observed and observed.condition("Synced"))
-        blind = kind.kind == UNPROBEABLE and (answered or not guessed)
-        create = self._keeps_create(observed) or (
-            parent.writable and (not probed or blind or is_absent(observed))
-        )
-        if create:
-            # A replacement would fail the plan and stall every other change.
-            sent = last_sent(observed)
-            frozen = [*mismatched, *(create_only or {})] if may(observed, "Create") else []
-            fields |= create_only or {}
-            fields = present(fields | {name: sent.get(name) for name in frozen})
         pending = differences if parent.writable and not mismatched else []
-        # A part that was found keeps a bare [Observe], which notices its loss. It needs no
-        # Delete, as Hetzner deletes it with its parent.
-        allowed = policies(
-            create=create, update=create or bool(pending), delete=create and parent.deletable
-        )
 
-        healthy = is_healthy(observed) and bool(live)
-        if create and is_absent(observed):
-            self._xr.not_ready("Waiting", f"Creating {key}.")
+        # The parts of an adopted resource are looked for before they are made.
+        is_missing = self._is_missing(key)
+        is_wanted = is_missing or may(observed, "Create") or (parent.made and observed is None)
+        create = parent.writable and not live and is_wanted
+        # What the claim leaves out is sent as the provider saw it after the claim's edit.
+        is_fresh = has_answered(observed) and not differing(stated, last_sent(observed), {})
+        update = (
+            bool(pending) and not may(observed, "Create") and (is_fresh or may(observed, "Update"))
+        )
+        delete = kind.kind == DELETED_FIRST and parent.deletable and not create
+        fields = identity | mirror(live, kind.mirrored) | stated
+        if create:
+            fields |= present(create_only or {})
+
+        healthy = is_healthy(observed) and bool(live) and not may(observed, "Create")
+        if is_missing and parent.level != "Observe":
+            xr.not_ready("Waiting", f"Creating {key}.")
         elif not healthy:
-            report_unhealthy(self._xr, key, observed)
+            report_unhealthy(xr, key, observed)
         elif pending:
-            report_pending(self._xr, key, observed, pending)
+            report_pending(xr, key, observed, pending, tried=may(observed, "Update"))
+        if is_missing and parent.level == "Observe":
+            parent.drift.append(difference("", "present", "absent", key))
+        allowed = policies(create=create, update=update, delete=delete and bool(live))
         ready = healthy and not pending and not mismatched
-        add_hetzner(self._xr, key, kind, fields, allowed, ready=ready, external_name=external_name)
+        add_hetzner(xr, key, kind, fields, allowed, ready=ready, external_name=external_name)
+        parent.used |= used_by(fields)
+        if "Delete" in allowed and observed and parent.observed:
+            add_watcher(xr, f"{key}-witness", key, kind, identity, external_name)
+            add_usage(xr, f"{parent.key}-after-{key}", of=parent.observed, by=observed)
 
     def leave_undecided(self, prefix: str) -> None:
         """Keep the parts whose keys start so, because it is not known which are still wanted."""
@@ -108,41 +122,23 @@ class Parts:
 
     def finish(self) -> None:
         """Deal with each part that exists and was not asked for, then finish the parent."""
-        parent = self._parent
-        for key, observed in self._xr.observed.items():
-            if key in self._xr.desired or key in (parent.key, parent.witness_key):
-                continue
-            if parent.id is None or key.startswith(tuple(self._undecided)):
-                create = self._keeps_create(observed)
-                self._keep(key, observed, policies(create=create, update=create))
+        unlisted = {key: it for key, it in self._existing().items() if key not in self._xr.desired}
+        for key, observed in unlisted.items():
+            if self._parent.id is None or key.startswith(tuple(self._undecided)):
+                self._removals.keep(key, observed, policies())
             else:
-                self._retire(key, observed)
-        parent.finish()
+                self._removals.begin(key, observed, self.live(key))
+        self._removals.confirm()
+        self._parent.finish()
 
-    def _keeps_create(self, observed: Observed | None) -> bool:
-        """Tell whether a part keeps Create. Of our own resource it does, even with no status."""
-        return may(observed, "Create") and (self._parent.writable or not self._parent.adopted)
+    def _existing(self) -> dict[str, Observed]:
+        return {
+            key: observed
+            for key, observed in self._xr.observed.items()
+            if observed.body["kind"] in self._kinds and WATCHES not in observed.annotations
+        }
 
-    def _retire(self, key: str, observed: Observed) -> None:
-        """Drop a part only once its object has the policy that its deletion should follow."""
-        parent, kind = self._parent, self._kinds[observed.body["kind"]]
-        fixed = mirror(last_sent(observed), kind.fixed)
-        live = self.live(key)
-        is_someone_elses = bool(live and differing(fixed, live, {}))
-        is_unseen = kind.kind == AMBIGUOUS and not (live or may(observed, "Create"))
-        if parent.level == "Observe" or is_someone_elses or (is_unseen and is_absent(observed)):
-            if may(observed, "Delete"):
-                self._keep(key, observed, policies())
-        elif is_unseen or not parent.writable:
-            self._keep(key, observed, policies())
-        elif not may(observed, "Delete"):
-            create = kind.kind == UNPROBEABLE or may(observed, "Create")
-            self._keep(key, observed, policies(create=create, update=create, delete=True))
-        if key in self._xr.desired:
-            self._xr.not_ready("Waiting", f"Removing {key}.")
-
-    def _keep(self, key: str, observed: Observed, allowed: list[str]) -> None:
-        kind = self._kinds[observed.body["kind"]]
-        name = observed.annotations.get(EXTERNAL_NAME) if kind.kind in FOUND_BY_NAME else None
-        fields, ready = last_sent(observed), is_healthy(observed)
-        add_hetzner(self._xr, key, kind, fields, allowed, ready=ready, external_name=name)
+    def _is_missing(self, key: str) -> bool:
+        witness = self._xr.observed.get(f"{key}-witness")
+        is_witnessed = witness is not None and witness.annotations.get(WATCHES) == key
+        return is_absent(self._xr.observed.get(key)) or (is_witnessed and is_absent(witness))

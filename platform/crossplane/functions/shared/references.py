@@ -35,9 +35,11 @@ class References:
     ) -> str | None:
         """Choose between what a referent publishes and what it last did, and say which."""
         key = f"{kind}/{name}"
-        if referent is None or "deletionTimestamp" in referent.metadata:
-            published = None
+        if referent is None:
             problem = f"{kind} {name} does not exist; add it, or stop referring to it."
+        elif "deletionTimestamp" in referent.metadata:
+            published = None
+            problem = f"{kind} {name} is being deleted; stop referring to it."
         else:
             problem = f"Waiting for {kind} {name} to be usable."
         value = published or self._last.get(key)

@@ -1,0 +1,85 @@
+"""Deleting one claim takes nothing from a resource that stays.
+
+Hetzner and the provider detach a firewall, network or server from its users and then delete it. No
+script runs at deletion, so all is settled beforehand:
+
+- A user composes a ClusterUsage of each resource that Crossplane may delete, which makes that
+  deletion wait until the user is gone or has let go.
+- A user that would outlive its claim says so in a label, since its Usage would not. What it uses
+  is then not deleted at all.
+"""
+
+from shared.core import EXTERNAL_NAME, GROUP, Composite, Json, Observed
+from shared.hetzner_objects import LOAD_BALANCER_API, NETWORK_API, SERVER_API
+from shared.managed import object_name
+
+USAGE_API = "protection.crossplane.io/v1beta1"
+# On an object whose resource goes with its claim: the resource's kind and ID.
+DELETES = f"{GROUP}/deletes"
+GOES, STAYS = "goes", "stays"
+# The fields by which one resource uses another.
+USED_BY_FIELD = {
+    "networkId": (NETWORK_API, "Network"),
+    "firewallIds": (NETWORK_API, "Firewall"),
+    "serverId": (SERVER_API, "Server"),
+}
+USER_KINDS = {
+    "server": (SERVER_API, "Server"),
+    "load balancer": (LOAD_BALANCER_API, "LoadBalancer"),
+}
+
+# An API version, a kind and a Hetzner ID.
+Used = tuple[str, str, str]
+
+
+def used_by(fields: Json) -> set[Used]:
+    """Return the resources that a forProvider names."""
+    used = {each for entry in fields.get("network") or [] for each in used_by(entry)}
+    for field, type_meta in USED_BY_FIELD.items():
+        value = fields.get(field) or []
+        used |= {
+            (*type_meta, str(each)) for each in (value if isinstance(value, list) else [value])
+        }
+    return used
+
+
+def tag(kind: str, resource_id: str) -> str:
+    """Name a resource in labels and keys."""
+    return f"{kind.lower()}-{resource_id}"
+
+
+def uses_label(kind: str, resource_id: str) -> str:
+    """Name the label in which a user of that resource says whether it goes or stays."""
+    return f"uses.{GROUP}/{tag(kind, resource_id)}"
+
+
+def users(xr: Composite, kind: str, resource_id: str, fate: str) -> set[str]:
+    """Name the claimed users of a resource that have that fate, as in `server 123`."""
+    return {
+        f"{noun} {user.annotations.get(EXTERNAL_NAME, user.metadata['name'])}"
+        for noun, type_meta in USER_KINDS.items()
+        for user in xr.fetch_all(*type_meta, {uses_label(kind, resource_id): fate})
+    }
+
+
+def hold(xr: Composite, user: Observed, used: Used) -> None:
+    """Make the deletion of a resource wait for one of its users."""
+    api_version, kind, resource_id = used
+    for found in xr.fetch_all(api_version, kind, {DELETES: tag(kind, resource_id)})[:1]:
+        add_usage(xr, f"uses-{tag(kind, resource_id)}", of=found, by=user)
+
+
+def add_usage(xr: Composite, key: str, *, of: Observed, by: Observed) -> None:
+    """Have one object deleted only after another."""
+
+    def ref(obj: Observed) -> Json:
+        type_meta = {"apiVersion": obj.body["apiVersion"], "kind": obj.body["kind"]}
+        return type_meta | {"resourceRef": {"name": obj.metadata["name"]}}
+
+    usage = {
+        "apiVersion": USAGE_API,
+        "kind": "ClusterUsage",
+        "metadata": {"name": object_name(xr, key)},
+        "spec": {"of": ref(of), "by": ref(by), "replayDeletion": True},
+    }
+    xr.add(key, usage, ready=True)
