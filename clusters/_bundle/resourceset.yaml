@@ -48,8 +48,10 @@ spec:
           name: crossplane-values
           namespace: flux-system
         data:
-          # The packages outlive an uninstall, so the CA that signed their certificates must too.
           values.yaml: |
+            # Crossplane slows a composite down after 100 events, which a new load balancer exceeds.
+            args: [--circuit-breaker-burst=1000]
+            # The packages outlive an uninstall, so the CA that signed their certificates must too.
             secrets:
               customAnnotations:
                 helm.sh/resource-policy: keep

@@ -123,7 +123,7 @@ def test_crossplanes_root_ca_outlives_an_uninstall():
     [source] = SOVEREIGN.rendered("HelmRelease", "crossplane").data["spec"]["valuesFrom"]
     text = SOVEREIGN.rendered(source["kind"], source["name"]).data["data"]["values.yaml"]
     keep = {"helm.sh/resource-policy": "keep"}
-    assert parse_documents(text, "values")[0].data == {"secrets": {"customAnnotations": keep}}
+    assert parse_documents(text, "values")[0].data["secrets"] == {"customAnnotations": keep}
 
 
 def test_flux_marks_every_namespace_among_the_claims_never_to_be_pruned(north):
