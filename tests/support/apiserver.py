@@ -1,11 +1,13 @@
-"""A real kube-apiserver and its etcd, on free loopback ports. No controller runs."""
+"""A real kube-apiserver and its etcd, on free loopback ports. No controller runs unasked."""
 
 import base64
 import contextlib
 import dataclasses
 import http.client
 import json
+import os
 import secrets
+import signal
 import socket
 import ssl
 import subprocess
@@ -121,6 +123,10 @@ class ApiServer:
         versioned = obj | {"metadata": obj["metadata"] | {"resourceVersion": version}}
         return self.request("PUT", path, versioned, fieldValidation="Strict", dryRun="All")
 
+    def patch(self, obj, change):
+        merge = "application/merge-patch+json"
+        return self.request("PATCH", self._path_of(obj), change, content_type=merge)
+
     def patch_status(self, obj, status):
         return self.request(
             "PATCH",
@@ -135,9 +141,10 @@ class ApiServer:
         reply = self.request("GET", self._path(api_version, kind, namespace, name))
         return None if reply.status == 404 else reply.object
 
-    def list(self, api_version, kind, namespace=None):
+    def list(self, api_version, kind, namespace=None, **query):
         """The objects of a kind, by default in all namespaces."""
-        items = self.request("GET", self._path(api_version, kind, namespace)).object["items"]
+        path = self._path(api_version, kind, namespace)
+        items = self.request("GET", path, **query).object["items"]
         return [{"apiVersion": api_version, "kind": kind} | item for item in items]
 
     def delete(self, obj):
@@ -158,7 +165,7 @@ class ApiServer:
         for spec in (crd["spec"] for crd in crds):
             for version in (version["name"] for version in spec["versions"] if version["served"]):
                 served = f"{spec['group']}/{version}", spec["names"]["kind"]
-                self._wait(f"{served} to be served", lambda served=served: self.serves(*served))
+                self.wait(f"{served} to be served", lambda served=served: self.serves(*served))
 
     def serves(self, api_version, kind):
         """Whether discovery lists the kind now."""
@@ -210,12 +217,12 @@ class ApiServer:
         return "/".join([_prefix(api_version), *(quote(step, safe="") for step in steps)])
 
     def _start(self, etcd, kube_apiserver):
-        client, peer, self.port = _free_ports(3)
+        client, peer, self.port = free_ports(3)
         store, peers = f"http://127.0.0.1:{client}", f"http://127.0.0.1:{peer}"
         (self.folder / "sa.key").write_text(_signing_key())
         (self.folder / "tokens.csv").write_text(f"{self._token},admin,1,system:masters\n")
         self._processes = {}
-        self._spawn(
+        self.spawn(
             etcd,
             "--data-dir=etcd",
             f"--listen-client-urls={store}",
@@ -224,8 +231,8 @@ class ApiServer:
             f"--initial-advertise-peer-urls={peers}",
             f"--initial-cluster=default={peers}",
         )
-        self._wait("etcd to listen", lambda: _is_listening(client))
-        self._spawn(
+        self.wait("etcd to listen", lambda: _is_listening(client))
+        self.spawn(
             kube_apiserver,
             f"--etcd-servers={store}",
             "--bind-address=127.0.0.1",
@@ -239,19 +246,31 @@ class ApiServer:
             "--service-account-signing-key-file=sa.key",
         )
         self._cleanup.callback(self._disconnect)
-        self._wait("the API server to be ready", self._is_ready)
+        self.wait("the API server to be ready", self._is_ready)
         self._write_kubeconfig()
 
-    def _spawn(self, program, *flags):
-        log = self.folder / f"{program.name}.log"
-        with log.open("wb") as output:
-            process = subprocess.Popen(
-                [program, *flags], cwd=self.folder, stdout=output, stderr=subprocess.STDOUT
+    def spawn(self, program, *flags, **env):
+        """Start a controller of this cluster. It logs to the folder, and ends with the server."""
+        with (self.folder / f"{program.name}.log").open("ab") as log:
+            self._processes[program] = subprocess.Popen(
+                [program, *flags],
+                cwd=self.folder,
+                env={"KUBECONFIG": self.kubeconfig, **env},
+                stdout=log,
+                stderr=log,
+                process_group=0,
             )
-        self._processes[log] = process
-        # Nothing here is worth the seconds that a graceful stop takes.
-        self._cleanup.callback(process.wait)
-        self._cleanup.callback(process.kill)
+        self._cleanup.callback(self.kill, program)
+
+    def is_running(self, program):
+        return program in self._processes
+
+    def kill(self, program):
+        """End a controller and its children, as a pod that is killed."""
+        if process := self._processes.pop(program, None):
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
 
     def _is_ready(self):
         try:
@@ -260,13 +279,18 @@ class ApiServer:
         except (OSError, http.client.HTTPException):
             return False
 
-    def _wait(self, what, condition):
+    def wait(self, what, condition):
         deadline = time.monotonic() + DEADLINE
         while not condition():
-            for log, process in self._processes.items():
-                assert process.poll() is None, f"{log.stem} ended:\n{log.read_text()[-3000:]}"
+            self.check_processes()
             assert time.monotonic() < deadline, f"waited {DEADLINE} s for {what}"
             time.sleep(0.05)
+
+    def check_processes(self):
+        for program, process in list(self._processes.items()):
+            log = self.folder / f"{program.name}.log"
+            has_crashed = process.poll() is not None and program in self._processes
+            assert not has_crashed, f"{program.name} ended:\n{log.read_text()[-3000:]}"
 
     def _disconnect(self):
         if self._connection:
@@ -304,7 +328,7 @@ def _not_served(obj):
     return Reply(404, {"message": f"{obj['apiVersion']} {obj['kind']} is not served"})
 
 
-def _free_ports(count):
+def free_ports(count):
     with contextlib.ExitStack() as stack:
         sockets = [
             stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)

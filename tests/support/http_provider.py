@@ -1,6 +1,5 @@
 """The real provider-http, on an API server of its own so that it sees no other test's Requests."""
 
-import subprocess
 import threading
 import time
 from urllib.parse import urlsplit
@@ -20,29 +19,32 @@ PENDING, SUCCEEDED = (f"crossplane.io/external-create-{it}" for it in ("pending"
 LONG_AGO = "2000-01-01T00:00:00Z"
 # The provider has no flag for its metrics, which would otherwise be served on every interface.
 NO_METRICS = b"metrics/server.DefaultBindAddress=0"
-USAGES = {
-    "apiVersion": "apiextensions.k8s.io/v1",
-    "kind": "CustomResourceDefinition",
-    "metadata": {"name": f"providerconfigusages.{GROUP}"},
-    "spec": {
-        "group": GROUP,
-        "scope": "Cluster",
-        "names": {"kind": "ProviderConfigUsage", "plural": "providerconfigusages"},
-        "versions": [
-            {
-                "name": "v1alpha1",
-                "served": True,
-                "storage": True,
-                "schema": {
-                    "openAPIV3Schema": {
-                        "type": "object",
-                        "x-kubernetes-preserve-unknown-fields": True,
-                    }
-                },
-            }
-        ],
-    },
-}
+
+
+def usages_crd(group, version):
+    """A provider notes who uses a ProviderConfig in this kind, whose CRD BP_CRDS may lack."""
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"providerconfigusages.{group}"},
+        "spec": {
+            "group": group,
+            "scope": "Cluster",
+            "names": {"kind": "ProviderConfigUsage", "plural": "providerconfigusages"},
+            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
+        },
+    }
+
+
+def quiet_http_provider():
+    """The program, if it serves no metrics."""
+    program = need("provider-http")
+    if NO_METRICS not in program.read_bytes():
+        pytest.skip(
+            f"needs a provider-http that `./bp tools --install` has built; {program} is not"
+        )
+    return program
 
 
 class RealProvider:
@@ -104,18 +106,14 @@ class RealProvider:
 
 @pytest.fixture(scope="session")
 def real_http_provider(crds_dir):
-    program = need("provider-http")
-    if NO_METRICS not in program.read_bytes():
-        pytest.skip(
-            f"needs a provider-http that `./bp tools --install` has built; {program} is not"
-        )
+    program = quiet_http_provider()
     need("helm")
     with staged_chart(own_blueprint()) as chart:
         configs = template_chart(chart, "configs", own_blueprint().values_with_everything)
     with ApiServer() as server:
         crds = [crd for crd in load_crds(crds_dir) if crd["spec"]["group"] == GROUP]
         wanted = [crd for crd in crds if crd["spec"]["names"]["kind"] != "ProviderConfigUsage"]
-        server.load_crds([*wanted, USAGES])
+        server.load_crds([*wanted, usages_crd(GROUP, "v1alpha1")])
         for config in configs:
             if config["apiVersion"].startswith(GROUP):
                 server.apply(config)
@@ -124,15 +122,5 @@ def real_http_provider(crds_dir):
                 {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}}
                 | {"stringData": data}
             )
-        with (server.folder / "provider.log").open("wb") as log:
-            process = subprocess.Popen(
-                [program, "--poll=1s", "--max-reconcile-rate=100"],
-                env={"KUBECONFIG": str(server.kubeconfig)},
-                stdout=log,
-                stderr=log,
-            )
-        try:
-            yield RealProvider(server)
-        finally:
-            process.kill()
-            process.wait()
+        server.spawn(program, "--poll=1s", "--max-reconcile-rate=100")
+        yield RealProvider(server)

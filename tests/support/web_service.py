@@ -26,6 +26,7 @@ class WebService:
                 if outcome := service._serve(self.command, self.path, text, self.headers):
                     content = b"" if outcome[1] is None else json.dumps(outcome[1]).encode()
                     self.send_response(outcome[0])
+                    self.send_header("Content-Type", "application/json")
                     self.send_header("Content-Length", str(len(content)))
                     self.end_headers()
                     self.wfile.write(content)

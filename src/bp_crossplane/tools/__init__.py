@@ -3,5 +3,15 @@
 from bp_crossplane.tools.locate import find, installed, require, run
 from bp_crossplane.tools.pins import PROGRAMS
 from bp_crossplane.tools.process import Result, run_attached
+from bp_crossplane.tools.store import compile_go
 
-__all__ = ["PROGRAMS", "Result", "find", "installed", "require", "run", "run_attached"]
+__all__ = [
+    "PROGRAMS",
+    "Result",
+    "compile_go",
+    "find",
+    "installed",
+    "require",
+    "run",
+    "run_attached",
+]

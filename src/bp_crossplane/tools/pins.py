@@ -81,9 +81,12 @@ PROGRAMS = {
         Program("oras", "1.2.3", CondaPackage("oras")),
         Program("cosign", "3.0.4", CondaPackage("cosign")),
         Program("tofu", "1.11.5", CondaPackage("opentofu")),
+        # provider-hetzner runs this version, the last under an open licence.
+        Program("terraform", "1.5.7", CondaPackage("terraform"), ("version", "-json")),
         Program("actionlint", "1.7.12", CondaPackage("actionlint"), _FLAG),
         Program("zizmor", "1.23.1", CondaPackage("zizmor"), _FLAG),
         Program("kube-apiserver", "1.34.3", CondaPackage("kubernetes-server"), _FLAG),
+        Program("kube-controller-manager", "1.34.3", CondaPackage("kubernetes-server"), _FLAG),
         Program("kubectl", "1.34.3", CondaPackage("kubernetes-client"), ("version", "--client")),
         Program("etcd", "3.4.16", CondaPackage("etcd"), _FLAG),
         Program("go", "1.26.3", CondaPackage("go-nocgo"), newer_fits=True),

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,7 +37,7 @@ class Slot:
 
     def last_failure(self) -> str | None:
         try:
-            return self._failure.read_text(encoding="utf-8", errors="replace")
+            return self._failure.read_text(encoding="utf-8", errors="backslashreplace")
         except OSError:
             return None
 
@@ -105,16 +105,31 @@ def _compile(go: Path, package: GoPackage, version: str, target: Path) -> None:
     # Without a `go` line, Go would fetch the go.mod of every dependency's every dependency.
     go_mod = ["module scratch", "go 1.21"]
     go_mod += [f"require {module} v{version}" for module in (package.module, *package.siblings)]
-    linker = " ".join(["-ldflags=-s -w", *(f"-X {each}" for each in package.variables)])
-    flags = [linker, *([_QUICK_COMPILE] if package.large else [])]
     with tempfile.TemporaryDirectory(prefix="bp-go-") as scratch:
         folder = Path(scratch)
         write_file(folder / "go.mod", "\n".join(go_mod) + "\n")
-        # Go downloads one module for each core at a time, and most of that is waiting.
-        _run_go([go, "list", "-mod=mod", "-deps", package.import_path], folder, GOMAXPROCS="8")
-        # The compiler is a Go program too, and is quicker when it collects less garbage.
-        build: list[str | Path] = [go, "build", "-mod=mod", *flags, "-o", target]
-        _run_go([*build, package.import_path], folder, GOGC="400", GOMEMLIMIT="2GiB")
+        compile_go(
+            go, folder, package.import_path, target, package.variables, quickly=package.large
+        )
+
+
+def compile_go(
+    go: Path,
+    module: Path,
+    package: str,
+    target: Path,
+    variables: Sequence[str] = (),
+    *,
+    quickly: bool,
+) -> None:
+    """Builds a main package from a scratch module, whose go.mod Go completes."""
+    linker = " ".join(["-ldflags=-s -w", *(f"-X {each}" for each in variables)])
+    flags = [linker, *([_QUICK_COMPILE] if quickly else [])]
+    # Go downloads one module for each core at a time, and most of that is waiting.
+    _run_go([go, "list", "-mod=mod", "-deps", package], module, GOMAXPROCS="8")
+    # The compiler is a Go program too, and is quicker when it collects less garbage.
+    build: list[str | Path] = [go, "build", "-mod=mod", *flags, "-o", target, package]
+    _run_go(build, module, GOGC="400", GOMEMLIMIT="2GiB")
 
 
 def _run_go(command: list[str | Path], folder: Path, **settings: str) -> None:

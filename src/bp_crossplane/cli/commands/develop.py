@@ -36,9 +36,8 @@ def test(
     root = installed_source(".")
     suite = root / "tests" / "live" if live else root / "tests"
     selection = [Path(given).absolute() for given in path] or [suite]
-    options = ["-q", *(["-k", k] if k else [])]
-    # The live suite shares one cluster, and runs its scenarios side by side itself.
-    options += ["--live"] if live else [f"--numprocesses={workers}", "--dist=loadfile"]
+    options = ["-q", f"--numprocesses={workers}", *(["-k", k] if k else [])]
+    options += ["--live"] if live else ["--dist=loadfile"]
     if run_attached(sys.executable, "-P", "-m", "pytest", *options, *selection) != 0:
         raise Exit(code=InputError.exit_code)
 

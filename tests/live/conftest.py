@@ -1,0 +1,71 @@
+"""The live suite: real controllers judge the built chart. Run it with `./bp test --live`."""
+
+import os
+import shutil
+
+import pytest
+
+from support.cli import bp
+from support.live import programs
+from support.live.control_plane import ControlPlane
+from support.live.hetzner_project import HetznerProject
+from support.live.sovereign import Sovereign
+from support.programs import need
+
+
+def pytest_configure(config):
+    # Workers start after this, and inherit the network.
+    if config.getoption("--live") and not programs.is_isolated():
+        programs.prepare()
+        programs.isolate()
+
+
+def built_chart(folder, **env):
+    result = bp("build", cwd=folder, env=env)
+    assert result.returncode == 0, result.stdout + result.stderr
+    (archive,) = folder.glob("dist/bp-crossplane-*.tgz")
+    return archive
+
+
+@pytest.fixture(scope="session")
+def released_chart(release, tmp_path_factory):
+    return built_chart(tmp_path_factory.mktemp("chart"), PYTHONPATH=release / "src")
+
+
+@pytest.fixture(scope="session")
+def chart(request, tmp_path_factory):
+    """What `bp build` gives. With BP_LIVE_CHART=released, what the first release's gave."""
+    need("helm")
+    if os.environ.get("BP_LIVE_CHART") == "released":
+        return request.getfixturevalue("released_chart")
+    return built_chart(tmp_path_factory.mktemp("chart"))
+
+
+@pytest.fixture(scope="session")
+def plane(crds_dir, chart):
+    for name in programs.PINNED:
+        need(name)
+    if not programs.is_isolated():
+        pytest.skip("needs the privilege to make a network namespace: run it as root on Linux")
+    with ControlPlane() as started:
+        try:
+            started.start(crds_dir, chart)
+            yield started
+        finally:
+            if logs := os.environ.get("BP_LIVE_LOGS"):
+                for log in started.api.folder.glob("*.log"):
+                    shutil.copy(log, f"{logs}/{os.getpid()}-{log.name}")
+
+
+@pytest.fixture
+def hetzner():
+    with HetznerProject() as project:
+        yield project
+
+
+@pytest.fixture
+def sovereign(plane, hetzner):
+    sovereign = Sovereign(plane, hetzner)
+    yield sovereign
+    sovereign.close()
+    plane.recover()
