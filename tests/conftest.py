@@ -1,5 +1,4 @@
 import os
-import pkgutil
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,13 @@ from hypothesis import HealthCheck, settings
 
 import support
 
-pytest_plugins = [f"support.{module.name}" for module in pkgutil.iter_modules(support.__path__)]
+# tests/live has fixtures of its own, and imports support.live itself.
+SUPPORT = Path(support.__file__).parent
+pytest_plugins = [
+    f"support.{path.parent.name}.{path.stem}"
+    for path in sorted(SUPPORT.glob("*/[a-z]*.py"))
+    if path.parent.name != "live"
+]
 pytest.register_assert_rewrite(*pytest_plugins)  # now, since they import each other
 
 # The same examples on every run, however busy the machine is.

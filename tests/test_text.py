@@ -9,10 +9,10 @@ from bp_crossplane.blueprint import composite_for, load_blueprint, reconcile, st
 from bp_crossplane.blueprint import template_chart as helm_template
 from bp_crossplane.manifests import Document, dump, dump_all, parse_documents, read_documents
 from support import REPO
-from support.blueprint import ANYWHERE, hetzner_claim
-from support.cli import bp, run
-from support.fleet import INPUTS, NORTH
-from support.programs import need
+from support.blueprint.shipped import ANYWHERE, hetzner_claim
+from support.fleet.folders import INPUTS, NORTH
+from support.harness.cli import bp, run
+from support.harness.programs import need
 
 LINE = """--- {{ .a }} << b >> ${X} $${Y} $$ %{ c } @{ d }@ "e" 'f' `g` \\n #h: * Привет 你好 🙂"""
 TEXT = f"#!/bin/sh\n---\n{LINE}\n...\n  cat <<EOF \n\tnull\n\n"

@@ -7,7 +7,7 @@ import pytest
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import add_cluster
 from bp_crossplane.workspace import Workspace
-from support.states import NORTH, SOUTH, Item, hcloud, shown, stored
+from support.adopt.states import NORTH, SOUTH, Item, hcloud, shown, stored
 
 SOVEREIGN = "catalyst.openova.io/sovereign"
 SERVER = hcloud("server.web", 7)

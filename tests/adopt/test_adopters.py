@@ -11,8 +11,8 @@ from bp_crossplane.blueprint import load_blueprint
 from bp_crossplane.errors import InputError
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.manual import blocks
-from support.states import HCLOUD, SOUTH, Item, hcloud, stored
+from support.adopt.states import HCLOUD, SOUTH, Item, hcloud, stored
+from support.harness.manual import blocks
 
 (ADOPTERS,) = blocks("docs/adoption.md", "python")
 ZONE_ID = "zones/Z0 ß/example.org"

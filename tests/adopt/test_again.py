@@ -4,7 +4,7 @@ import pytest
 
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import FindingsError
-from support.states import SOUTH, hcloud, sample, stored
+from support.adopt.states import SOUTH, hcloud, sample, stored
 
 BALANCER = hcloud("load_balancer.main", 1)
 

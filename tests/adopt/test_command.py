@@ -9,11 +9,11 @@ import pytest
 
 from bp_crossplane.adopt import MAX_STATE_BYTES
 from support import REPO
-from support.cli import bp
-from support.estates import RandomEstate
-from support.manual import blocks
-from support.programs import need
-from support.states import NORTH, SAMPLE, Site, hcloud, sample, stored
+from support.adopt.random_projects import RandomEstate
+from support.adopt.states import NORTH, SAMPLE, Site, hcloud, sample, stored
+from support.harness.cli import bp
+from support.harness.manual import blocks
+from support.harness.programs import need
 
 MANUAL = (REPO / "docs/adoption.md").read_text()
 

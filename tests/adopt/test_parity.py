@@ -6,10 +6,10 @@ import dataclasses
 import pytest
 
 from bp_crossplane.manifests import Document
-from support.blueprint import PUBLIC_KEY, own_blueprint
-from support.estates import RandomEstate
-from support.hetzner import PARENTS
-from support.states import hcloud, shown, stored
+from support.adopt.random_projects import RandomEstate
+from support.adopt.states import hcloud, shown, stored
+from support.blueprint.shipped import PUBLIC_KEY, own_blueprint
+from support.hetzner.provider import PARENTS
 
 
 def with_script_changed(old, new):

@@ -2,9 +2,9 @@
 
 import json
 
-from support.hetzner_api import SERVER_ID, hetzner_api
-from support.programs import need
-from support.tofu import Tofu
+from support.adopt.tofu import Tofu
+from support.harness.programs import need
+from support.hetzner.read_only_api import SERVER_ID, hetzner_api
 
 NAMED = {"name": "a"}
 TARGET = {"load_balancer_id": 7, "type": "server", "server_id": SERVER_ID}

@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from bp_crossplane.errors import InputError
-from support.states import HCLOUD, SOUTH, USUAL, hcloud, instances_of, stored
-from support.tofu import Tofu
+from support.adopt.states import HCLOUD, SOUTH, USUAL, hcloud, instances_of, stored
+from support.adopt.tofu import Tofu
 
 KEYS = r"""["a.b", "it's \"x\" $${x} %%{y} \\", "ключ", "two\nlines", "stays"]"""
 STAYING = """

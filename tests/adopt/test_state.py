@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from bp_crossplane.adopt import MAX_STATE_BYTES, parse_state
 from bp_crossplane.errors import InputError
-from support.cli import BP
-from support.estates import RandomEstate
-from support.states import NORTH, SAMPLE, hcloud, instances_of, sample, shown, stored
+from support.adopt.random_projects import RandomEstate
+from support.adopt.states import NORTH, SAMPLE, hcloud, instances_of, sample, shown, stored
+from support.harness.cli import BP
 
 TEXT = SAMPLE.read_text()
 WINDOWS = TEXT.replace("\n", "\r\n")

@@ -6,8 +6,8 @@ import pytest
 
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import FindingsError, dump
-from support.blueprint import hetzner_claim, objects_in
-from support.states import hcloud, sample, stored
+from support.adopt.states import hcloud, sample, stored
+from support.blueprint.shipped import hetzner_claim, objects_in
 
 SERVER, BALANCER = hcloud("server.web", 7), hcloud("load_balancer.main", 1)
 TARGET = hcloud("load_balancer_target.web", load_balancer_id=1, server_id=7)

@@ -5,7 +5,7 @@ from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from bp_crossplane.blueprint import load_script
-from support.blueprint import own_blueprint
+from support.blueprint.shipped import own_blueprint
 
 REF = {"apiVersion": "a.example/v1", "kind": "A", "name": "a", "namespace": "n"}
 

@@ -12,9 +12,9 @@ from bp_crossplane.blueprint import (
 )
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import FindingsError, parse_documents
-from support.blueprint import own_blueprint
-from support.own_sources import files_of, write_sources
-from support.programs import need
+from support.blueprint.own_sources import files_of, write_sources
+from support.blueprint.shipped import own_blueprint
+from support.harness.programs import need
 
 TOY = files_of("docs/adding-a-family.md")
 FAMILY = "platform/crossplane/families/toy/family.yaml"

@@ -10,12 +10,12 @@ import pytest
 
 from bp_crossplane.blueprint import template_chart
 from support import REPO
-from support.blueprint import own_blueprint
-from support.cli import run
-from support.manual import commands
-from support.own_sources import files_of, write_sources
-from support.planning import FleetRepository
-from support.programs import need
+from support.blueprint.own_sources import files_of, write_sources
+from support.blueprint.shipped import own_blueprint
+from support.harness.cli import run
+from support.harness.manual import commands
+from support.harness.programs import need
+from support.plan.repository import FleetRepository
 
 API_PAGE, FAMILY_PAGE = "docs/adding-an-api.md", "docs/adding-a-family.md"
 WEST, TOY = "west.example.net", "toy.example.net"

@@ -7,8 +7,8 @@ import pytest
 from bp_crossplane.blueprint import Placeholders, composite_for, live_through
 from bp_crossplane.kube import Kinds, derive_crds, load_crds
 from support import REPO
-from support.blueprint import EXAMPLES, admit, objects_in, own_blueprint
-from support.cluster import example_life
+from support.blueprint.shipped import EXAMPLES, admit, objects_in, own_blueprint
+from support.hetzner.cluster import example_life
 
 
 def example_claims(path):

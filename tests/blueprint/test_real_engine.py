@@ -16,10 +16,10 @@ from bp_crossplane.blueprint import (
 )
 from bp_crossplane.simulate import composition_for
 from support import REPO
-from support.blueprint import EXAMPLES, admit, objects_in, own_blueprint
-from support.cluster import example_life
-from support.function_server import function_server
-from support.programs import need
+from support.blueprint.function_server import function_server
+from support.blueprint.shipped import EXAMPLES, admit, objects_in, own_blueprint
+from support.harness.programs import need
+from support.hetzner.cluster import example_life
 
 STRUCT = ".google.protobuf.Struct"
 # The fields that we use of the protocol of `crossplane internal render`: number, type, repeated.

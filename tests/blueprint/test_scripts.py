@@ -15,7 +15,7 @@ from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.blueprint.scripts.running import SETTINGS_LINE
 from bp_crossplane.manifests import FindingsError, dump
 from bp_crossplane.workspace import Workspace
-from support.blueprint import own_blueprint
+from support.blueprint.shipped import own_blueprint
 
 RUNS = "from shared.core import run\n{}\ndef compose(req, rsp):\n    run(req, rsp, build)\n"
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from support.blueprint import admit
-from support.gateway import BUDGET, busbar_claim
-from support.verdicts import assert_server_blames, blamed
+from support.blueprint.shipped import admit
+from support.kube.verdicts import assert_server_blames, blamed
+from support.provider_http.gateway import BUDGET, busbar_claim
 
 REF = {"name": "llm"}
 DATE = "2999-01-01T00:00:00Z"

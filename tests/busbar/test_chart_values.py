@@ -8,10 +8,10 @@ import pytest
 from bp_crossplane.blueprint import template_chart
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import dump
-from support.blueprint import own_blueprint
-from support.cli import run
-from support.manual import blocks
-from support.programs import need
+from support.blueprint.shipped import own_blueprint
+from support.harness.cli import run
+from support.harness.manual import blocks
+from support.harness.programs import need
 
 NAMED = {"cluster": {"name": "north.example.net"}}
 REF = {"namespace": "a", "name": "b", "key": "c"}

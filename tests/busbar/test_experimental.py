@@ -5,10 +5,10 @@ import json
 import pytest
 
 from support import REPO
-from support.cli import bp
-from support.gateway import busbar_claim, reported
-from support.site import composed
-from support.verdicts import assert_server_takes
+from support.harness.cli import bp
+from support.kube.verdicts import assert_server_takes
+from support.provider_http.claims import composed
+from support.provider_http.gateway import busbar_claim, reported
 
 NO_ID = "observe failed: cannot set critical annotations: cannot find id in tfstate"
 SETTINGS = {"url": "https://audit.example.net/${x}", "retries": 3, "ratio": 0.5}

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from support.gateway import ADMIN_TOKEN, BUDGET, Gateway, busbar_claim
-from support.http_model import ModelProvider
-from support.site import SECRETS, play, play_together
-from support.verdicts import assert_server_takes
+from support.kube.verdicts import assert_server_takes
+from support.provider_http.claims import SECRETS, play, play_together
+from support.provider_http.gateway import ADMIN_TOKEN, BUDGET, Gateway, busbar_claim
+from support.provider_http.model import ModelProvider
 
 GROUP = busbar_claim("Group", "llm")
 WRITTEN = {"enabled": True, "limits": [{"budget": 3000, "per": "month"}]}

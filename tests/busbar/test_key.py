@@ -6,10 +6,10 @@ import time
 import pytest
 
 from support import REPO
-from support.cli import bp
-from support.gateway import busbar_claim, reported
-from support.site import composed
-from support.verdicts import assert_server_takes
+from support.harness.cli import bp
+from support.kube.verdicts import assert_server_takes
+from support.provider_http.claims import composed
+from support.provider_http.gateway import busbar_claim, reported
 
 ID = "vk_0123456789abcdef"
 FUTURE, PAST = 32472144000, 1000000000

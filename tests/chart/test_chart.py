@@ -11,10 +11,10 @@ from bp_crossplane.errors import InputError
 from bp_crossplane.kube import load_crds
 from bp_crossplane.manifests import dump, parse_documents
 from support import REPO
-from support.apiserver import ApiServer
-from support.blueprint import own_blueprint
-from support.manual import blocks
-from support.programs import need
+from support.blueprint.shipped import own_blueprint
+from support.harness.manual import blocks
+from support.harness.programs import need
+from support.kube.apiserver import ApiServer
 
 EVERYTHING = own_blueprint().values_with_everything
 

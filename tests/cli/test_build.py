@@ -7,9 +7,9 @@ import jsonschema_rs
 import pytest
 
 from support import REPO
-from support.blueprint import hetzner_claim
-from support.cli import bp
-from support.programs import need
+from support.blueprint.shipped import hetzner_claim
+from support.harness.cli import bp
+from support.harness.programs import need
 
 SERVER_XRD = "platform/crossplane/compositions/xrd-hetzner-server.yaml"
 SERVER_SCRIPT = "platform/crossplane/functions/hetzner-server.py"

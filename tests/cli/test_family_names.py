@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from support import REPO
-from support.cli import run
+from support.harness.cli import run
 
 
 def check(root, file, text):

@@ -12,7 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from support import REPO
-from support.cli import press_ctrl_c, run, start
+from support.harness.cli import press_ctrl_c, run, start
 
 TASK = "import json, os, sys, library; print(json.dumps([os.getcwd(), *sys.argv[1:]]))"
 

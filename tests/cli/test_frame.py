@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import REPO
-from support.cli import environment, press_ctrl_c, run, start
+from support.harness.cli import environment, press_ctrl_c, run, start
 
 SAMPLES = Path(__file__).with_name("sample_tasks")
 ADD_SAMPLES = (

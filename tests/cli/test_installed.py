@@ -10,8 +10,8 @@ import pytest
 from bp_crossplane import tools
 from bp_crossplane.workspace import version
 from support import REPO
-from support.cli import bp, run
-from support.programs import need
+from support.harness.cli import bp, run
+from support.harness.programs import need
 
 PIP = (sys.executable, "-m", "pip", "--quiet")
 OFFLINE = ("--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir")

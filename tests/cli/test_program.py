@@ -9,7 +9,7 @@ import pytest
 from bp_crossplane.cli.frame import collect_tasks
 from bp_crossplane.workspace import version
 from support import REPO
-from support.cli import BP, bp, run
+from support.harness.cli import BP, bp, run
 
 TASKS = sorted(collect_tasks().tasks)
 

@@ -3,9 +3,9 @@ import pytest
 from bp_crossplane.blueprint import EXTERNAL_NAME, is_placeholder_id
 from bp_crossplane.manifests import dump_all, parse_documents
 from support import REPO
-from support.blueprint import hetzner_claim
-from support.cli import bp
-from support.hetzner import Hetzner
+from support.blueprint.shipped import hetzner_claim
+from support.harness.cli import bp
+from support.hetzner.provider import Hetzner
 
 NETWORK = hetzner_claim("Network", networkZone="eu-central", subnetIpRange="10.0.1.0/24")
 SERVER = hetzner_claim("Server", networkRef={"name": "a"})

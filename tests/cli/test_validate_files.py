@@ -2,8 +2,8 @@ import json
 
 from bp_crossplane.manifests import dump_all
 from support import REPO
-from support.blueprint import EXAMPLES, hetzner_claim
-from support.cli import bp
+from support.blueprint.shipped import EXAMPLES, hetzner_claim
+from support.harness.cli import bp
 
 MISTAKES = """\
 apiVersion: compose.openova.io/v1alpha1

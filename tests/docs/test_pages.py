@@ -12,9 +12,9 @@ from bp_crossplane.cli.frame import collect_tasks
 from bp_crossplane.cli.parsing import TaskParser
 from bp_crossplane.manifests import parse_documents
 from support import REPO
-from support.blueprint import own_blueprint
-from support.manual import PAGES, blocks, commands
-from support.programs import need
+from support.blueprint.shipped import own_blueprint
+from support.harness.manual import PAGES, blocks, commands
+from support.harness.programs import need
 
 
 def anchors(page):

@@ -10,11 +10,11 @@ import pytest
 
 from bp_crossplane.manifests import parse_documents
 from support import REPO
-from support.blueprint import objects_in, own_blueprint
-from support.cli import bp, run
-from support.cluster import example_life
-from support.manual import blocks, commands
-from support.programs import need
+from support.blueprint.shipped import objects_in, own_blueprint
+from support.harness.cli import bp, run
+from support.harness.manual import blocks, commands
+from support.harness.programs import need
+from support.hetzner.cluster import example_life
 
 TOKEN = "t" * 64
 

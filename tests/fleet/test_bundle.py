@@ -12,10 +12,10 @@ from bp_crossplane.kube import derive_crds, load_crds
 from bp_crossplane.manifests import dump, parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.apiserver import ApiServer
-from support.blueprint import own_blueprint
-from support.fleet import NORTH, is_healthy
-from support.programs import need
+from support.blueprint.shipped import own_blueprint
+from support.fleet.folders import NORTH, is_healthy
+from support.harness.programs import need
+from support.kube.apiserver import ApiServer
 
 FLEET = Fleet(Workspace(REPO))
 SOVEREIGN = FLEET.load(NORTH)

@@ -7,8 +7,8 @@ import subprocess
 from bp_crossplane.fleet import Fleet
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.blueprint import objects_in
-from support.cli import environment
+from support.blueprint.shipped import objects_in
+from support.harness.cli import environment
 
 [WORKFLOW] = objects_in(REPO / ".github/workflows/ci.yaml")
 JOBS = WORKFLOW["jobs"]

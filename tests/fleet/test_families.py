@@ -7,8 +7,8 @@ from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import add_cluster, check_claim_files
 from bp_crossplane.release.pins import read_pins
 from support import REPO
-from support.fleet import places
-from support.manual import blocks
+from support.fleet.folders import places
+from support.harness.manual import blocks
 
 FAMILY = """\
 cloud: {name: toy}

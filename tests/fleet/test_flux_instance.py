@@ -7,9 +7,9 @@ import pytest
 
 from bp_crossplane.fleet.checker import Checker
 from bp_crossplane.manifests import dump, parse_documents
-from support.blueprint import own_blueprint
-from support.fleet import NORTH, places
-from support.programs import need
+from support.blueprint.shipped import own_blueprint
+from support.fleet.folders import NORTH, places
+from support.harness.programs import need
 
 GATE = "--feature-gates=CancelHealthCheckOnNewRevision=true"
 LOCKDOWN = ("flux-instance.yaml", "  sync:\n", "  cluster: {multitenant: true}\n  sync:\n")

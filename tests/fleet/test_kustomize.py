@@ -11,9 +11,9 @@ from bp_crossplane.fleet.kustomize import build, read_unbuilt
 from bp_crossplane.manifests import FindingsError, parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.cli import run
-from support.fleet import NORTH, places
-from support.programs import need
+from support.fleet.folders import NORTH, places
+from support.harness.cli import run
+from support.harness.programs import need
 
 
 def thing(name, spec="{}"):

@@ -4,7 +4,7 @@ import pytest
 
 from bp_crossplane.blueprint import composite_for, reconcile, template_chart
 from support import REPO
-from support.blueprint import admit, objects_in, own_blueprint
+from support.blueprint.shipped import admit, objects_in, own_blueprint
 
 [CLAIM] = objects_in(REPO / "examples/local-host.yaml")
 

@@ -14,12 +14,12 @@ from bp_crossplane.fleet import Fleet
 from bp_crossplane.kube import load_crds
 from bp_crossplane.manifests import dump, parse_documents
 from bp_crossplane.workspace import Workspace
-from support.apiserver import ApiServer
-from support.blueprint import objects_in, own_blueprint
-from support.cli import bp
-from support.fleet import INPUTS, NORTH
-from support.manual import blocks, commands, fenced
-from support.programs import need
+from support.blueprint.shipped import objects_in, own_blueprint
+from support.fleet.folders import INPUTS, NORTH
+from support.harness.cli import bp
+from support.harness.manual import blocks, commands, fenced
+from support.harness.programs import need
+from support.kube.apiserver import ApiServer
 
 
 @pytest.fixture(scope="module")

@@ -14,9 +14,17 @@ from bp_crossplane.manifests import Document, parse_documents
 from bp_crossplane.release.build import build
 from bp_crossplane.workspace import write_files
 from support import REPO
-from support.blueprint import own_blueprint
-from support.fleet import INPUTS, JUNK, NORTH, FleetFolder, add_sandbox_api, fields_of, places
-from support.own_apis import POOL, add_api, call_another_function, own_claim
+from support.blueprint.shipped import own_blueprint
+from support.fleet.folders import (
+    INPUTS,
+    JUNK,
+    NORTH,
+    FleetFolder,
+    add_sandbox_api,
+    fields_of,
+    places,
+)
+from support.plan.own_apis import POOL, add_api, call_another_function, own_claim
 
 XRD = """\
 apiVersion: apiextensions.crossplane.io/v1

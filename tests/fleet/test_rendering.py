@@ -16,8 +16,8 @@ from bp_crossplane.fleet.resourceset import render_resourceset
 from bp_crossplane.manifests import Document, FindingsError, dump, parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.fleet import NORTH, places
-from support.programs import need
+from support.fleet.folders import NORTH, places
+from support.harness.programs import need
 
 AWKWARD = [
     *("---", "a\n---\nb\n", "ends twice\n\n", " lead", "{{ .a }}", "<< inputs.name >>", "${X} $$"),

@@ -7,7 +7,7 @@ from bp_crossplane.fleet.rules import ClaimScope
 from bp_crossplane.fleet.rules.families import apply_claim_rules
 from bp_crossplane.manifests import Document
 from bp_crossplane.simulate import check_claims
-from support.blueprint import own_blueprint
+from support.blueprint.shipped import own_blueprint
 
 
 def server(number, project="default-hcloud"):

@@ -13,7 +13,7 @@ import pytest
 
 from bp_crossplane.manifests import read_documents
 from support import REPO
-from support.fleet import INPUTS, FleetFolder, places
+from support.fleet.folders import INPUTS, FleetFolder, places
 
 CASES = {
     name: case

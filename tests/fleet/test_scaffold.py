@@ -17,9 +17,9 @@ from bp_crossplane.fleet import (
 )
 from bp_crossplane.manifests import FindingsError
 from bp_crossplane.workspace import Workspace
-from support.cli import bp
-from support.fleet import NORTH, places, report_of
-from support.programs import need
+from support.fleet.folders import NORTH, places, report_of
+from support.harness.cli import bp
+from support.harness.programs import need
 
 WORKFLOW = "https://github.com/Acme/my.fleet/.github/workflows/blueprint-release.yaml"
 

@@ -22,9 +22,9 @@ from bp_crossplane.manifests import dump_all, read_documents
 from bp_crossplane.simulate import check_claims
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.blueprint import EXAMPLES, objects_in, own_blueprint
-from support.cli import BP, bp, environment
-from support.fleet import INPUTS, JUNK, NORTH, SELECTOR, fields_of, places
+from support.blueprint.shipped import EXAMPLES, objects_in, own_blueprint
+from support.fleet.folders import INPUTS, JUNK, NORTH, SELECTOR, fields_of, places
+from support.harness.cli import BP, bp, environment
 
 CERTIFICATE = "apiVersion: cert-manager.io/v1\nkind: Certificate\nmetadata: {name: a}\n"
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bp_crossplane.manifests import format_path
-from support.blueprint import SMALLEST, admit, hetzner_claim
-from support.hetzner_cases import RIGHT, UPDATES, WRONG
+from support.blueprint.shipped import SMALLEST, admit, hetzner_claim
+from support.hetzner.cases import RIGHT, UPDATES, WRONG
 
 NAMES = (f"case-{number}" for number in itertools.count())
 

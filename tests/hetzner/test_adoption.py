@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.blueprint import ANYWHERE, PUBLIC_KEY, hetzner_claim
+from support.blueprint.shipped import ANYWHERE, PUBLIC_KEY, hetzner_claim
 
 LEVELS = ["Observe", "Manage", "Own"]
 LIVE_SERVER = {

@@ -3,8 +3,8 @@
 import pytest
 
 from support import REPO
-from support.blueprint import ANYWHERE, SMALLEST, hetzner_claim, objects_in, own_blueprint
-from support.cluster import example_life
+from support.blueprint.shipped import ANYWHERE, SMALLEST, hetzner_claim, objects_in, own_blueprint
+from support.hetzner.cluster import example_life
 
 SERVER_API = "server.hetzner.crossplane.io/v1alpha1"
 SUBNET = {"networkZone": "eu-central", "subnetIpRange": "10.0.1.0/24"}

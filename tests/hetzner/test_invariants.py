@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from bp_crossplane.blueprint import EXTERNAL_NAME
 from support import REPO
-from support.blueprint import hetzner_claim, objects_in
-from support.cluster import Cluster, example_life
+from support.blueprint.shipped import hetzner_claim, objects_in
+from support.hetzner.cluster import Cluster, example_life
 
 ids = st.integers(1, 2**53 - 1) | st.sampled_from([2**31, 4123456789, 10**15, 2**53 - 1])
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.blueprint import ANYWHERE, hetzner_claim
+from support.blueprint.shipped import ANYWHERE, hetzner_claim
 
 SERVICE = {"protocol": "tcp", "listenPort": 80, "destinationPort": 8080}
 

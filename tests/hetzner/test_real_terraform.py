@@ -11,11 +11,11 @@ import pytest
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, composite_for, reconcile
 from support import REPO
-from support.blueprint import ANYWHERE, admit, hetzner_claim, objects_in, own_blueprint
-from support.cluster import example_life
-from support.hetzner_api import SERVER_ID, hetzner_api
-from support.programs import need
-from support.tofu import Tofu
+from support.adopt.tofu import Tofu
+from support.blueprint.shipped import ANYWHERE, admit, hetzner_claim, objects_in, own_blueprint
+from support.harness.programs import need
+from support.hetzner.cluster import example_life
+from support.hetzner.read_only_api import SERVER_ID, hetzner_api
 
 SERVER = str(SERVER_ID)
 RULES = [

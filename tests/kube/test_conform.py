@@ -8,7 +8,7 @@ import pytest
 from bp_crossplane import tools
 from bp_crossplane.errors import ToolError
 from bp_crossplane.kube import Kind, Kinds, conform
-from support.programs import need
+from support.harness.programs import need
 
 
 @pytest.fixture(params=["kubeconform", "built-in"])

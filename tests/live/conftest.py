@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from support.cli import bp
+from support.harness.cli import bp
+from support.harness.programs import need
 from support.live import programs
 from support.live.control_plane import ControlPlane
 from support.live.hetzner_project import HetznerProject
 from support.live.sovereign import Sovereign
-from support.programs import need
 
 
 def pytest_configure(config):

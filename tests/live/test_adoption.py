@@ -2,12 +2,12 @@
 
 import json
 
-from support.blueprint import ANYWHERE, PUBLIC_KEY, objects_in
-from support.cli import bp
+from support.adopt.tofu import Tofu
+from support.blueprint.shipped import ANYWHERE, PUBLIC_KEY, objects_in
+from support.harness.cli import bp
+from support.harness.programs import need
 from support.live.claims import edited
-from support.planning import WEST
-from support.programs import need
-from support.tofu import Tofu
+from support.plan.repository import WEST
 
 LABELS = {"labels": {"team": "blue"}}
 NETWORK, SERVER, BALANCER = (

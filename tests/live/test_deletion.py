@@ -1,6 +1,6 @@
 """Deleting a claim takes nothing from what stays, and no deletion is lost."""
 
-from support.blueprint import hetzner_claim
+from support.blueprint.shipped import hetzner_claim
 from support.live.claims import (
     FIREWALL,
     HTTP,

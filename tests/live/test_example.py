@@ -1,7 +1,7 @@
 """examples/sovereign.yaml, from nothing to Ready to deleted."""
 
 from support import REPO
-from support.blueprint import objects_in
+from support.blueprint.shipped import objects_in
 from support.live.control_plane import condition
 
 CLAIMS = objects_in(REPO / "examples/sovereign.yaml")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from support.gateway import ADMIN_TOKEN, BUDGET, Gateway, busbar_claim
-from support.http_provider import quiet_http_provider
-from support.pdm import Pdm, pool_claim
+from support.provider_http.gateway import ADMIN_TOKEN, BUDGET, Gateway, busbar_claim
+from support.provider_http.pdm import Pdm, pool_claim
+from support.provider_http.real import quiet_http_provider
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from support.live.claims import (
     VOLUME,
     edited,
 )
-from support.planning import changes_of
+from support.plan.repository import changes_of
 
 # The requests that each line of a plan stands for.
 WRITES = {

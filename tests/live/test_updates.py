@@ -2,7 +2,7 @@
 
 import json
 
-from support.fleet import is_healthy
+from support.fleet.folders import is_healthy
 from support.live.claims import IN_NETWORK, KEY, LONE_SERVER, NETWORK, edited, server_by_hand
 
 PROGRESS = "compose.openova.io/progress"

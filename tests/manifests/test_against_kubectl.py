@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bp_crossplane.manifests import FindingsError, dump, dump_all, parse_documents
-from support.programs import need
+from support.harness.programs import need
 
 HEAD = "apiVersion: test.example.com/v1\nkind: Sample\nmetadata: {name: a}\n"
 SCALARS = [

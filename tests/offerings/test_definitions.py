@@ -7,8 +7,7 @@ import pytest
 
 from bp_crossplane.blueprint import composite_for, reconcile
 from bp_crossplane.manifests import dump
-from support.blueprint import own_blueprint
-from support.offerings import (
+from support.blueprint.offerings import (
     KEY,
     LANTERN,
     PLANS,
@@ -22,6 +21,7 @@ from support.offerings import (
     run_instance,
     write_offering,
 )
+from support.blueprint.shipped import own_blueprint
 
 SERVICE_LABELS = {"name": "lantern-k8s", "id": SERVICE_ID, "updatable": "true"}
 UNWRAPPED = {"serviceDefinitions": {"lantern-k8s": lantern()}}

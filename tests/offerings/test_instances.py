@@ -3,7 +3,7 @@
 import pytest
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, RESOURCE_KEY
-from support.offerings import (
+from support.blueprint.offerings import (
     KEY,
     LANTERN,
     SERVICE_ID,

@@ -8,10 +8,10 @@ from bp_crossplane.blueprint.offerings.language import load_language
 from bp_crossplane.manifests import parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.cli import bp
-from support.manual import blocks
-from support.offerings import write_offering
-from support.programs import need
+from support.blueprint.offerings import write_offering
+from support.harness.cli import bp
+from support.harness.manual import blocks
+from support.harness.programs import need
 
 PAGE = "docs/offerings.md"
 

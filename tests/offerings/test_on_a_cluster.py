@@ -19,9 +19,7 @@ from bp_crossplane.blueprint import (
 )
 from bp_crossplane.kube import Kinds, derive_crds, load_crds
 from bp_crossplane.manifests import dump, parse_documents
-from support.apiserver import ApiServer
-from support.cli import bp
-from support.offerings import (
+from support.blueprint.offerings import (
     KEY,
     LANTERN,
     PLANS,
@@ -35,7 +33,9 @@ from support.offerings import (
     run_instance,
     write_offering,
 )
-from support.programs import need
+from support.harness.cli import bp
+from support.harness.programs import need
+from support.kube.apiserver import ApiServer
 
 TEXT = (
     "a\n---\n{{ .Values }} << inputs >> ${X} $$ @{ x }@ \"\"\" ''' `b` \\n %s Привет 你好 😀\n"

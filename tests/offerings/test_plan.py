@@ -3,9 +3,9 @@
 import pytest
 
 from bp_crossplane.manifests import dump, read_documents
-from support.cli import bp, run
-from support.offerings import KEY, LANTERN, instance, write_offering
-from support.programs import need
+from support.blueprint.offerings import KEY, LANTERN, instance, write_offering
+from support.harness.cli import bp, run
+from support.harness.programs import need
 
 CLAIMS = "clusters/a.example.net/infrastructure"
 

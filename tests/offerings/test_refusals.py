@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bp_crossplane.manifests import FindingsError
-from support.offerings import (
+from support.blueprint.offerings import (
     KEY,
     LANTERN,
     PLANS,

@@ -2,7 +2,7 @@ import pytest
 
 from bp_crossplane.blueprint import load_blueprint
 from bp_crossplane.plan import releases
-from support.blueprint import own_blueprint
+from support.blueprint.shipped import own_blueprint
 
 
 @pytest.fixture

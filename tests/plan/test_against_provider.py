@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.blueprint import hetzner_claim
-from support.cluster import Cluster
-from support.planning import FleetRepository, changes_of
-from support.programs import need
+from support.blueprint.shipped import hetzner_claim
+from support.harness.programs import need
+from support.hetzner.cluster import Cluster
+from support.plan.repository import FleetRepository, changes_of
 
 PORTS = (80, 443, 6443)
 STATES = st.fixed_dictionaries(

@@ -4,8 +4,8 @@ import pytest
 
 from bp_crossplane.errors import InputError
 from support import REPO
-from support.blueprint import hetzner_claim as claim
-from support.planning import (
+from support.blueprint.shipped import hetzner_claim as claim
+from support.plan.repository import (
     VERSION,
     WEST,
     changes_of,

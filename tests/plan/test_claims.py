@@ -9,8 +9,8 @@ import pytest
 from bp_crossplane.cli.commands.plan import FORMATS
 from bp_crossplane.cli.plan_report import format_plan
 from bp_crossplane.manifests import dump_all
-from support.blueprint import hetzner_claim as claim
-from support.planning import changes_of, example, fields_of, hazards_of, outline, text_of
+from support.blueprint.shipped import hetzner_claim as claim
+from support.plan.repository import changes_of, example, fields_of, hazards_of, outline, text_of
 
 HTTP = {"protocol": "tcp", "listenPort": 80, "destinationPort": 31080}
 HTTPS = {"protocol": "tcp", "listenPort": 443, "destinationPort": 31443}

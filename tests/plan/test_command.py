@@ -10,11 +10,11 @@ from bp_crossplane.cli import output
 from bp_crossplane.cli.plan_report import format_plan
 from bp_crossplane.plan import Change, Plan, SovereignPlan
 from support import REPO
-from support.blueprint import hetzner_claim as claim
-from support.blueprint import objects_in
-from support.cli import BP, bp, run
-from support.manual import blocks
-from support.planning import WEST, example, text_of
+from support.blueprint.shipped import hetzner_claim as claim
+from support.blueprint.shipped import objects_in
+from support.harness.cli import BP, bp, run
+from support.harness.manual import blocks
+from support.plan.repository import WEST, example, text_of
 
 EAST = "east.example.net"
 

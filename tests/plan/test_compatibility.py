@@ -9,7 +9,7 @@ from bp_crossplane.manifests import Document, dump, parse_documents
 from bp_crossplane.plan import check_release
 from bp_crossplane.plan.versioning import compare_charts
 from bp_crossplane.workspace import Workspace
-from support.blueprint import own_blueprint
+from support.blueprint.shipped import own_blueprint
 
 FIELDS = {
     "size": {"type": "integer", "minimum": 10, "maximum": 100},

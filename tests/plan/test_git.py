@@ -8,8 +8,8 @@ from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import dump_all
 from bp_crossplane.plan import make_plan
 from bp_crossplane.workspace import Workspace
-from support.blueprint import hetzner_claim as claim
-from support.planning import WEST, FleetRepository, fields_of, outline, text_of
+from support.blueprint.shipped import hetzner_claim as claim
+from support.plan.repository import WEST, FleetRepository, fields_of, outline, text_of
 
 EAST = "east.example.net"
 

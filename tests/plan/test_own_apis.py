@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from support import REPO
-from support.blueprint import hetzner_claim, own_blueprint
-from support.cli import bp
-from support.offerings import LANTERN, write_offering
-from support.own_apis import (
+from support.blueprint.offerings import LANTERN, write_offering
+from support.blueprint.shipped import hetzner_claim, own_blueprint
+from support.harness.cli import bp
+from support.plan.own_apis import (
     POOL,
     SOURCES,
     add_api,
@@ -17,7 +17,14 @@ from support.own_apis import (
     call_another_function,
     own_claim,
 )
-from support.planning import changes_of, fields_of, hazards_of, next_version, outline, text_of
+from support.plan.repository import (
+    changes_of,
+    fields_of,
+    hazards_of,
+    next_version,
+    outline,
+    text_of,
+)
 
 
 def bucket(**parameters):

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from support.blueprint import hetzner_claim as claim
-from support.planning import changes_of, fields_of, hazards_of, outline
+from support.blueprint.shipped import hetzner_claim as claim
+from support.plan.repository import changes_of, fields_of, hazards_of, outline
 
 RETAINED = {"services.k8s.aws/deletion-policy": "retain"}
 NAMESPACE = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "ack"}}

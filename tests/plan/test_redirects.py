@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.blueprint import hetzner_claim as claim
-from support.planning import WEST, hazards_of, text_of
+from support.blueprint.shipped import hetzner_claim as claim
+from support.plan.repository import WEST, hazards_of, text_of
 
 INSTANCE = f"clusters/{WEST}/flux-instance.yaml"
 INPUTS = f"clusters/{WEST}/infrastructure/resource-plane/crossplane/inputs.yaml"

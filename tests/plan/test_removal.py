@@ -3,9 +3,9 @@
 import pytest
 
 from bp_crossplane.manifests import dump_all
-from support.blueprint import hetzner_claim as claim
-from support.planning import changes_of, example, hazards_of, outline
-from support.programs import need
+from support.blueprint.shipped import hetzner_claim as claim
+from support.harness.programs import need
+from support.plan.repository import changes_of, example, hazards_of, outline
 
 NOT_PRUNED = {"kustomize.toolkit.fluxcd.io/prune": "disabled"}
 

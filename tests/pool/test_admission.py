@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.pdm import pool_claim
-from support.verdicts import assert_server_blames, blamed
+from support.kube.verdicts import assert_server_blames, blamed
+from support.provider_http.pdm import pool_claim
 
 IP = {"loadBalancerIP": "192.0.2.20"}
 REF = {"loadBalancerRef": {"name": "ingress"}}

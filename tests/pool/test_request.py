@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bp_crossplane.blueprint import reconcile
-from support.blueprint import admit, own_blueprint
-from support.pdm import pool_claim
-from support.site import composed
-from support.verdicts import assert_server_takes
+from support.blueprint.shipped import admit, own_blueprint
+from support.kube.verdicts import assert_server_takes
+from support.provider_http.claims import composed
+from support.provider_http.pdm import pool_claim
 
 CLAIM = pool_claim(loadBalancerIP="192.0.2.20")
 TOKEN = "6f1c2d3e-0a1b-4c5d-8e9f-0123456789ab"

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from support.http_model import ModelProvider
-from support.pdm import Pdm, pool_claim
-from support.site import SECRETS, play, play_together
+from support.provider_http.claims import SECRETS, play, play_together
+from support.provider_http.model import ModelProvider
+from support.provider_http.pdm import Pdm, pool_claim
 
 IP, OTHER_IP = "192.0.2.20", "192.0.2.99"
 NORTH = pool_claim(loadBalancerIP=IP)

@@ -18,9 +18,9 @@ from bp_crossplane.release.pins import read_pins
 from bp_crossplane.release.registry import connect
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.cli import bp
-from support.programs import need
-from support.registry import Registry, free_port
+from support.harness.cli import bp
+from support.harness.programs import need
+from support.release.registry import Registry, free_port
 
 PINS = {pin.name: pin for pin in read_pins(Workspace(REPO)) if pin.reference}
 PINS_FILE = "platform/crossplane/packages.yaml"

@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from support.registry import Registry, free_port
-from support.releasing import BOTH_PROOFS, BUNDLE, CHART, steps_of
+from support.release.publishing import BOTH_PROOFS, BUNDLE, CHART, steps_of
+from support.release.registry import Registry, free_port
 
 LOGIN = {"BP_REGISTRY_USERNAME": "releaser", "BP_REGISTRY_PASSWORD": 's3cr3t "%s" $HOME\\n:\''}
 KILL_AFTER_A_WRITE = 'case "$1" in cp | tag | sign | attest) kill -9 $PPID ;; esac'

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.release.history import predecessor
-from support.releasing import XRD
+from support.release.publishing import XRD
 
 VERSIONS = st.tuples(*[st.integers(0, 11)] * 3).map(lambda numbers: "{}.{}.{}".format(*numbers))
 

@@ -9,8 +9,8 @@ from bp_crossplane.fleet import ISSUER, signer_identity
 from bp_crossplane.kube import Kinds
 from bp_crossplane.manifests import parse_documents
 from support import REPO
-from support.manual import blocks
-from support.releasing import flags_among, flags_of
+from support.harness.manual import blocks
+from support.release.publishing import flags_among, flags_of
 
 PAGE = "docs/releasing.md"
 PUBLIC = "ghcr.io/acme"

@@ -11,9 +11,9 @@ from bp_crossplane.blueprint import load_packages
 from bp_crossplane.fleet import Fleet, bundle_files
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.fleet import add_sandbox_api
-from support.registry import digest_of
-from support.releasing import BOTH_PROOFS, BUNDLE, CHART, OFFLINE, SOVEREIGN, XRD
+from support.fleet.folders import add_sandbox_api
+from support.release.publishing import BOTH_PROOFS, BUNDLE, CHART, OFFLINE, SOVEREIGN, XRD
+from support.release.registry import digest_of
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@
 
 import gzip
 
-from support.releasing import BOTH_PROOFS, BUNDLE, CHART, steps_of
+from support.release.publishing import BOTH_PROOFS, BUNDLE, CHART, steps_of
 
 
 def test_an_attestation_is_not_taken_for_a_signature(publisher):

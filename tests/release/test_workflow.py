@@ -9,7 +9,7 @@ import yaml
 from bp_crossplane.fleet import PLACEHOLDER, Fleet, read_bootstrap
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.releasing import CHART, SOVEREIGN, flags_among, flags_of
+from support.release.publishing import CHART, SOVEREIGN, flags_among, flags_of
 
 FILE = ".github/workflows/blueprint-release.yaml"
 WORKFLOW = yaml.safe_load((REPO / FILE).read_text())

@@ -15,9 +15,9 @@ from bp_crossplane.blueprint import (
 )
 from bp_crossplane.manifests import FindingsError
 from support import REPO
-from support.blueprint import own_blueprint
-from support.own_sources import files_of, write_sources
-from support.programs import need
+from support.blueprint.own_sources import files_of, write_sources
+from support.blueprint.shipped import own_blueprint
+from support.harness.programs import need
 
 CHART, PLATFORM = "charts/bp-crossplane", "platform/crossplane"
 TOY = files_of("docs/adding-a-family.md")

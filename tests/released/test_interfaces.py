@@ -10,7 +10,7 @@ import pytest
 from bp_crossplane.cli.frame import collect_tasks
 from bp_crossplane.cli.parsing import TaskParser
 from support import REPO
-from support.cli import run
+from support.harness.cli import run
 
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL")
 VALUES = {"str": (["a"], "a"), "int": (["3"], 3), "list": (["a"], ["a"]), "bool": ([], True)}

@@ -4,7 +4,7 @@ import shutil
 
 from bp_crossplane.blueprint.tables import KINDS, load_tables
 from bp_crossplane.workspace import Workspace
-from support.blueprint import own_blueprint
+from support.blueprint.shipped import own_blueprint
 
 SERVER = ("server.hetzner.crossplane.io/v1alpha1", "Server")
 

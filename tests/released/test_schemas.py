@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from support import REPO
-from support.cli import run
+from support.harness.cli import run
 
 PRINT_SCHEMAS = """
 import json, pathlib

@@ -3,7 +3,7 @@
 import sys
 
 from support import REPO
-from support.cli import run
+from support.harness.cli import run
 
 PROGRAM = """
 from pathlib import Path

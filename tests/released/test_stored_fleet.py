@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from bp_crossplane.manifests import parse_documents
-from support.cli import bp
-from support.planning import FleetRepository
-from support.programs import need
+from support.harness.cli import bp
+from support.harness.programs import need
+from support.plan.repository import FleetRepository
 
 NORTH = "north.example.net"
 CLAIMS = f"clusters/{NORTH}/infrastructure/adoption-claims.yaml"

@@ -5,7 +5,7 @@ import pytest
 from bp_crossplane.blueprint import Report, admit_objects
 from bp_crossplane.manifests import FindingsError, dump_all, parse_documents
 from bp_crossplane.simulate import Preview
-from support.blueprint import hetzner_claim, own_blueprint
+from support.blueprint.shipped import hetzner_claim, own_blueprint
 
 CLAIM = hetzner_claim("Server", userDataFrom={"secretKeyRef": {"name": "join", "key": "script"}})
 SERVER = {

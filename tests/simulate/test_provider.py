@@ -5,7 +5,7 @@ import pytest
 from bp_crossplane.blueprint import EXTERNAL_NAME
 from bp_crossplane.manifests import Identity
 from bp_crossplane.simulate import RESOURCE_KEY, FakeProvider
-from support.blueprint import own_blueprint
+from support.blueprint.shipped import own_blueprint
 
 SERVER_API = "server.hetzner.crossplane.io/v1alpha1"
 

@@ -13,8 +13,8 @@ from bp_crossplane.simulate import (
     is_placeholder_id,
 )
 from bp_crossplane.workspace import Workspace
-from support.blueprint import EXAMPLES, hetzner_claim, objects_in, own_blueprint
-from support.own_apis import (
+from support.blueprint.shipped import EXAMPLES, hetzner_claim, objects_in, own_blueprint
+from support.plan.own_apis import (
     POOL,
     SOURCES,
     add_api,

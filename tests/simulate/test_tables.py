@@ -8,8 +8,8 @@ from bp_crossplane.blueprint.tables import KINDS, load_tables
 from bp_crossplane.manifests import FindingsError, read_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.manual import blocks
-from support.own_apis import write
+from support.harness.manual import blocks
+from support.plan.own_apis import write
 
 SERVER = ("server.hetzner.crossplane.io/v1alpha1", "Server")
 

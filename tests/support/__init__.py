@@ -1,4 +1,7 @@
-"""What tests share. Every module here is loaded as a pytest plugin, so its fixtures are global."""
+"""What tests share, in a folder for each thing that it supports.
+
+Every module outside live/ is loaded as a pytest plugin, so its fixtures are global.
+"""
 
 from pathlib import Path
 

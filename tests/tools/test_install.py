@@ -12,8 +12,8 @@ import pytest
 from rattler import Subdir
 
 from bp_crossplane import tools
-from support.cli import BP, bp, press_ctrl_c, run, start
-from support.programs import need
+from support.harness.cli import BP, bp, press_ctrl_c, run, start
+from support.harness.programs import need
 
 FIND = "import sys; from bp_crossplane import tools; print(tools.find(sys.argv[1]))"
 

@@ -3,8 +3,8 @@ import shlex
 
 from bp_crossplane.tools import PROGRAMS
 from support import REPO
-from support.cli import bp
-from support.programs import need
+from support.harness.cli import bp
+from support.harness.programs import need
 
 MANUAL = (REPO / "docs/tools.md").read_text()
 

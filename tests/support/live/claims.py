@@ -2,7 +2,7 @@
 
 import copy
 
-from support.blueprint import ANYWHERE, hetzner_claim
+from support.blueprint.shipped import ANYWHERE, hetzner_claim
 
 SSH = {"direction": "in", "protocol": "tcp", "port": "22", "sourceIps": ANYWHERE}
 HTTP = {"protocol": "tcp", "listenPort": 80, "destinationPort": 8080}

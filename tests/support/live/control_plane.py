@@ -14,12 +14,12 @@ from bp_crossplane import tools
 from bp_crossplane.kube import load_crds
 from bp_crossplane.manifests import dump
 from support import REPO
-from support.apiserver import ApiServer, free_ports
-from support.blueprint import objects_in
-from support.function_server import function_server
-from support.http_provider import usages_crd
+from support.blueprint.function_server import function_server
+from support.blueprint.shipped import objects_in
+from support.harness.programs import need
+from support.kube.apiserver import ApiServer, free_ports
 from support.live.programs import crossplane_manifests, hetzner_provider
-from support.programs import need
+from support.provider_http.real import usages_crd
 
 NAMESPACE = "crossplane-system"
 PACKAGES = "pkg.crossplane.io/v1"

@@ -10,9 +10,9 @@ import itertools
 import re
 from urllib.parse import parse_qs, urlsplit
 
+from support.harness.web_service import WebService
 from support.live import hetzner_actions
 from support.live.hetzner_actions import CATALOGUE, Refusal, location, refuse_if
-from support.web_service import WebService
 
 TOKEN = "t" * 64
 KINDS = ("network", "firewall", "ssh_key", "server", "volume", "load_balancer")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bp_crossplane import tools
 from bp_crossplane.workspace import cache_dir
-from support.programs import need
+from support.harness.programs import need
 
 PINNED = (
     *("etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "kustomize", "tofu"),

@@ -7,8 +7,8 @@ import os
 import time
 
 from bp_crossplane.blueprint import RESOURCE_KEY
-from support.http_provider import LONG_AGO, PENDING, SUCCEEDED
 from support.live.control_plane import NAMESPACE, PAUSED, condition
+from support.provider_http.real import LONG_AGO, PENDING, SUCCEEDED
 
 PATIENCE = int(os.environ.get("BP_LIVE_PATIENCE", "300"))
 USAGES = ("protection.crossplane.io/v1beta1", "ClusterUsage")

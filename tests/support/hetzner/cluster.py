@@ -6,8 +6,8 @@ import copy
 import pytest
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, composite_for, reconcile
-from support.blueprint import admit, own_blueprint
-from support.hetzner import Hetzner
+from support.blueprint.shipped import admit, own_blueprint
+from support.hetzner.provider import Hetzner
 
 # Nothing here holds a deletion back for one; tests/live shows that Crossplane does.
 USAGE = "ClusterUsage"

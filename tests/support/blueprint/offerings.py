@@ -9,7 +9,7 @@ from bp_crossplane.blueprint.offerings import load_offerings
 from bp_crossplane.manifests import dump, parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.blueprint import own_blueprint
+from support.blueprint.shipped import own_blueprint
 
 FOLDER = "platform/crossplane/offerings"
 LANTERN = (REPO / "tests/offerings/lantern.yaml").read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ Known differences: it serves only groups, and the reading and removal of hooks; 
 for cycles; and it answers 429 only when told to.
 """
 
-from support.web_service import WebService
+from support.harness.web_service import WebService
 
 ADMIN_TOKEN = "the-admin-token"
 BUDGET = {"metric": "budget", "amount": 3000, "per": "month"}

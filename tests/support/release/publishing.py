@@ -14,8 +14,8 @@ from bp_crossplane.cli.frame import collect_tasks
 from bp_crossplane.fleet import add_cluster, init_fleet
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.cli import bp, run
-from support.programs import need
+from support.harness.cli import bp, run
+from support.harness.programs import need
 
 CHART, BUNDLE = "bp-crossplane", "bp-crossplane-bundle"
 SOVEREIGN = "north.example.net"

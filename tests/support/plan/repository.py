@@ -10,9 +10,9 @@ from bp_crossplane.manifests import dump_all
 from bp_crossplane.plan import make_plan
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.blueprint import objects_in, own_blueprint
-from support.cli import run
-from support.programs import need
+from support.blueprint.shipped import objects_in, own_blueprint
+from support.harness.cli import run
+from support.harness.programs import need
 
 WEST = "west.example.net"
 VERSION = own_blueprint().version

@@ -4,7 +4,7 @@ import itertools
 import re
 
 from bp_crossplane.manifests import format_path
-from support.blueprint import admit
+from support.blueprint.shipped import admit
 
 _NAMES = (f"verdict-{number}" for number in itertools.count())
 

@@ -12,7 +12,7 @@ from bp_crossplane.fleet.health_checks import CLAIM_IS_READY
 from bp_crossplane.manifests import dump_all
 from bp_crossplane.workspace import Workspace, write_files
 from support import REPO
-from support.cli import bp
+from support.harness.cli import bp
 
 NORTH = "north.example.net"
 SELECTOR = "infrastructure/resource-plane/kustomization.yaml"

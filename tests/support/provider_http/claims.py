@@ -7,9 +7,9 @@ import threading
 import traceback
 
 from bp_crossplane.blueprint import composite_for, reconcile
-from support.blueprint import admit, own_blueprint
-from support.cluster import Member
-from support.gateway import ADMIN_TOKEN
+from support.blueprint.shipped import admit, own_blueprint
+from support.hetzner.cluster import Member
+from support.provider_http.gateway import ADMIN_TOKEN
 
 SECRETS = {"gateway": {"token": ADMIN_TOKEN}}
 _NUMBERS = itertools.count()

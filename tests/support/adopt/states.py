@@ -12,8 +12,8 @@ from bp_crossplane.blueprint import EXTERNAL_NAME
 from bp_crossplane.fleet import Fleet, add_cluster, init_fleet
 from bp_crossplane.workspace import Workspace, write_files
 from support import REPO
-from support.blueprint import PUBLIC_KEY, objects_in, own_blueprint
-from support.cli import bp
+from support.blueprint.shipped import PUBLIC_KEY, objects_in, own_blueprint
+from support.harness.cli import bp
 
 NORTH, SOUTH = "north.example.net", "south.example.net"
 SAMPLE = REPO / "tests/adopt/phase0.tfstate"

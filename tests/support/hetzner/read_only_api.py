@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from support.blueprint import ANYWHERE, PUBLIC_KEY
+from support.blueprint.shipped import ANYWHERE, PUBLIC_KEY
 
 LOCATION = {"id": 1, "name": "fsn1", "network_zone": "eu-central"}
 COMMON = {"name": "a", "labels": {"team": "blue"}, "created": "2026-01-01T00:00:00Z"}

@@ -8,10 +8,10 @@ import pytest
 
 from bp_crossplane.blueprint import staged_chart, template_chart
 from bp_crossplane.kube import load_crds
-from support.apiserver import ApiServer
-from support.blueprint import own_blueprint
-from support.programs import need
-from support.site import SECRETS
+from support.blueprint.shipped import own_blueprint
+from support.harness.programs import need
+from support.kube.apiserver import ApiServer
+from support.provider_http.claims import SECRETS
 
 GROUP = "http.crossplane.io"
 REQUESTS = f"/apis/{GROUP}/v1alpha2/requests"

@@ -7,7 +7,7 @@ import pytest
 
 from bp_crossplane import tools
 from support import REPO
-from support.programs import need
+from support.harness.programs import need
 
 RELEASE = "b540a6bc1a4c5362bb534e01c531d3eafeaca770"
 

@@ -20,7 +20,7 @@ import pytest
 
 from bp_crossplane.kube import load_crds
 from bp_crossplane.manifests import dump
-from support.programs import need
+from support.harness.programs import need
 
 DEADLINE = 120
 

@@ -9,7 +9,7 @@ from bp_crossplane.kube import derive_crds
 from bp_crossplane.manifests import read_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
-from support.programs import need
+from support.harness.programs import need
 
 EXAMPLES = sorted((REPO / "examples").glob("*.yaml"))
 PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAILtEAtlhAVXJaUX6Mhf8acEsx9FfQ/gMivueejSoS++T a@b"

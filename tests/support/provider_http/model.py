@@ -12,7 +12,7 @@ import re
 import subprocess
 from urllib.parse import urlsplit
 
-from support.programs import need
+from support.harness.programs import need
 
 
 class ReconcileError(Exception):

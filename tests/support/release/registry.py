@@ -18,7 +18,7 @@ import pytest
 
 from bp_crossplane import tools
 from bp_crossplane.manifests import dump
-from support.programs import need
+from support.harness.programs import need
 
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 INDEX = "application/vnd.oci.image.index.v1+json"

@@ -2,7 +2,7 @@
 # One case a line reads better than wrapped ones.
 # ruff: noqa: E501
 
-from support.blueprint import ANYWHERE, PUBLIC_KEY
+from support.blueprint.shipped import ANYWHERE, PUBLIC_KEY
 
 ZONE = {"networkZone": "eu-central"}
 SECRET = {"secretKeyRef": {"name": "join", "key": "script"}}

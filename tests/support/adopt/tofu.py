@@ -1,7 +1,7 @@
 """Real OpenTofu in a folder of its own."""
 
 from bp_crossplane import tools
-from support.programs import need
+from support.harness.programs import need
 
 
 class Tofu:

@@ -4,9 +4,9 @@ import itertools
 import random
 import re
 
-from support.blueprint import PUBLIC_KEY
-from support.hetzner import Hetzner
-from support.states import Item
+from support.adopt.states import Item
+from support.blueprint.shipped import PUBLIC_KEY
+from support.hetzner.provider import Hetzner
 
 NAMES = [
     "web",

@@ -8,7 +8,7 @@ import time
 import uuid
 from datetime import UTC, datetime, timedelta
 
-from support.web_service import WebService
+from support.harness.web_service import WebService
 
 POOL = "example.net"
 

@@ -1,0 +1,1 @@
+"""OpenTofu, and the states that it writes."""

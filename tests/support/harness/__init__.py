@@ -1,0 +1,1 @@
+"""What any test may need: programs, the command line, the manual and the first release."""

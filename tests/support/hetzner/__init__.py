@@ -1,0 +1,1 @@
+"""Models of provider-hetzner and of Hetzner, and claims to try on them."""

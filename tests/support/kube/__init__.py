@@ -1,0 +1,1 @@
+"""A real API server, and its verdicts beside ours."""

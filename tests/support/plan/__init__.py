@@ -1,0 +1,1 @@
+"""Fleets in Git, to change and to plan."""

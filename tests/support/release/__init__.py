@@ -1,0 +1,1 @@
+"""Registries on loopback, and a fleet that publishes to them."""
