@@ -37,3 +37,14 @@ def pytest_addoption(parser):
 def pytest_ignore_collect(collection_path, config):
     is_live = collection_path == Path(__file__).parent / "live"
     return True if is_live and not config.getoption("--live") else None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With BP_MAY_LACK set, a skip is a failure unless it needs one of those, split by commas."""
+    report = yield
+    if report.skipped and (excused := os.environ.get("BP_MAY_LACK")) is not None:
+        reason = report.longrepr[2]
+        if not any(f"needs {each}" in reason for each in excused.split(",") if each):
+            report.outcome, report.longrepr = "failed", f"may not skip here. {reason}"
+    return report

@@ -45,6 +45,7 @@ jobs:
       - uses: actions/checkout@v5.0.0
         with:
           persist-credentials: false
+          fetch-depth: 0 # tests hold today's code against the first release
       - uses: actions/setup-python@v6.0.0
         with:
           python-version: "3.11"
@@ -77,6 +78,7 @@ jobs:
       - uses: actions/checkout@v5.0.0
         with:
           persist-credentials: false
+          fetch-depth: 0 # tests hold today's code against the first release
       - uses: actions/setup-python@v6.0.0
         with:
           python-version: "3.11"
