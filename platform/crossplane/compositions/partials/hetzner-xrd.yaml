@@ -44,8 +44,8 @@ properties:
       labels:
         type: object
         description: >-
-          Hetzner labels. On an adopted resource labels are added and changed but never removed,
-          because the provider does not report a removal.
+          Hetzner labels. One that is taken out is removed from a resource that the claim made, but
+          not from an adopted one. Labels that the claim never listed are left alone.
         maxProperties: 64
         additionalProperties: *label-value
         x-kubernetes-validations:
