@@ -159,6 +159,10 @@ def test_a_script_reads_the_tables_of_the_kinds_that_it_names(tmp_path):
     ("main", "expected"),
     [
         (RUNS.format("build = print"), True),
+        (RUNS.format("build = print").replace("rsp):", 'rsp):\n    "Why."'), True),
+        (RUNS.format("build = print").replace("run(req, rsp", "run(rsp, req"), False),
+        (RUNS.format("build = print").replace("rsp):", "*, rsp):"), False),
+        (RUNS.format("build = print").replace("def ", "async def "), False),
         (RUNS.format("build = print\nrun = print"), False),
         (RUNS.format("build = print") + "    rsp.meta.ttl.seconds = 5\n", False),
         (RUNS.format("build = print") + "compose = print\n", False),

@@ -14,8 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bp_crossplane.blueprint.offerings.assembly import offering_script
-from bp_crossplane.blueprint.offerings.language import load_language
+from bp_crossplane.blueprint.offerings.language import load_language, offering_script
 from bp_crossplane.workspace import Workspace
 from support import REPO
 

@@ -3,8 +3,7 @@
 import shlex
 
 from bp_crossplane.blueprint import template_chart
-from bp_crossplane.blueprint.offerings.assembly import offering_script
-from bp_crossplane.blueprint.offerings.language import load_language
+from bp_crossplane.blueprint.offerings.language import load_language, offering_script
 from bp_crossplane.manifests import parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO

@@ -18,12 +18,12 @@ from bp_crossplane.blueprint.claims import (
     read_files,
     unchecked_findings,
 )
-from bp_crossplane.blueprint.families import Cloud, Family, UniqueKey, load_families, load_packages
+from bp_crossplane.blueprint.families import Family, load_families, load_packages
 from bp_crossplane.blueprint.loading import load_blueprint
 from bp_crossplane.blueprint.model import CHART_NAME, GROUP, STAGES, Api, Blueprint
 from bp_crossplane.blueprint.offerings import broker_catalog
 from bp_crossplane.blueprint.report import Emitted, Report
-from bp_crossplane.blueprint.scripts import Script, load_script
+from bp_crossplane.blueprint.scripts import load_script
 from bp_crossplane.blueprint.source_checks import check_blueprint
 from bp_crossplane.blueprint.tables import Field, Table
 
@@ -36,14 +36,11 @@ __all__ = [
     "Api",
     "Blueprint",
     "Claim",
-    "Cloud",
     "Emitted",
     "Family",
     "Field",
     "Report",
-    "Script",
     "Table",
-    "UniqueKey",
     "admit_objects",
     "broker_catalog",
     "chart_files",

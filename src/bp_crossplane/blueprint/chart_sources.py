@@ -36,7 +36,7 @@ def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json)
         read_source(workspace, origins, _FOLDER, name).data
         for name in ("Chart.yaml", _VALUES, _SCHEMA)
     )
-    files = {name: read_text(path, workspace.display(path)) for name, path in origins.items()}
+    files = {name: workspace.read_text(path) for name, path in origins.items()}
     properties = schema.setdefault("properties", {})
     families = list(families)
     if any(it.key in properties for it in families) and not workspace.layers_sources():
@@ -86,9 +86,7 @@ def _add_schema(schema: Json, family: Family, values: Json) -> None:
     except ValueError as error:
         problem = str(error).partition("\n")[0]
         message = f"valuesSchema is not a usable JSON Schema: {problem}; mend it"
-        raise FindingsError(
-            [family.document.finding(("valuesSchema",), "family", message)]
-        ) from None
+        raise family.fault(("valuesSchema",), message) from None
     if faults := list(value_violations(validator, {family.key: values})):
         raise FindingsError(
             family.document.finding(("values", *it.path[1:]), "family", it.message) for it in faults
@@ -113,7 +111,7 @@ def _staged_template(
     folder, _, below = name.partition("/")
     if folder != "templates":
         return None
-    text = read_text(path, workspace.display(path))
+    text = workspace.read_text(path)
     if below == "NOTES.txt":
         return f"notes/{family.key}.txt", text
     if path.name.startswith("_"):

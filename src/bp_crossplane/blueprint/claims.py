@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bp_crossplane.blueprint.model import Api, Blueprint
 from bp_crossplane.blueprint.report import Report
+from bp_crossplane.blueprint.values import advice
 from bp_crossplane.manifests import (
     Document,
     Finding,
@@ -14,8 +15,6 @@ from bp_crossplane.manifests import (
     Identity,
     Json,
     Severity,
-    nearest,
-    read_documents,
     text_at,
 )
 from bp_crossplane.workspace import Workspace
@@ -62,7 +61,7 @@ def read_files(workspace: Workspace, paths: Iterable[Path], report: Report) -> l
     for path in {path.resolve(): path for path in paths}.values():
         file = workspace.display(path)
         try:
-            found = read_documents(path, file)
+            found = workspace.read_documents(path)
         except FindingsError as error:
             report.findings += error.findings
             continue
@@ -130,6 +129,5 @@ def _misnamed_kind(blueprint: Blueprint, document: Document) -> Finding | None:
         return document.finding(("apiVersion",), "unknown-kind", message)
     if api_version.partition("/")[0] not in {api.group for api in blueprint.apis}:
         return None
-    guess = nearest(kind, ours)
-    fix = f"did you mean {guess}?" if guess else f"use one of {', '.join(sorted(ours))}"
-    return document.finding(("kind",), "unknown-kind", f"there is no kind {kind}; {fix}")
+    message = f"there is no kind {kind}; {advice(kind, sorted(ours))}"
+    return document.finding(("kind",), "unknown-kind", message)

@@ -1,25 +1,16 @@
 """A family: APIs that are switched on together, and all that is known of them, in one folder."""
 
 import dataclasses
-import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
 from bp_crossplane.blueprint.family_code import Modules
 from bp_crossplane.blueprint.scripts import FUNCTIONS
-from bp_crossplane.blueprint.values import Validator, schema_faults
-from bp_crossplane.manifests import (
-    Document,
-    Finding,
-    FindingsError,
-    Json,
-    field,
-    format_path,
-    read_documents,
-)
+from bp_crossplane.blueprint.values import attributes, check_source
+from bp_crossplane.manifests import Document, FieldPath, Finding, FindingsError, Json, field
 from bp_crossplane.workspace import Workspace, is_installed
 
 FAMILIES = "platform/crossplane/families"
@@ -40,7 +31,7 @@ class Cloud:
 
     name: str
     is_default: bool = False
-    aliases: tuple[str, ...] = ()
+    aliases: Sequence[str] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,7 +45,7 @@ class UniqueKey:
     fix: str
     scope: Scope = "sovereign"
     # Claim kinds. Empty means all of the family's.
-    kinds: tuple[str, ...] = ()
+    kinds: Sequence[str] = ()
     # If set, a clash of two adopted claims is only a warning, with this advice.
     fix_if_adopted: str | None = None
 
@@ -105,6 +96,9 @@ class Family:
     def is_own(self) -> bool:
         """Whether the workspace has any of its files."""
         return not all(map(is_installed, self.files.values()))
+
+    def fault(self, path: FieldPath, message: str) -> FindingsError:
+        return FindingsError([self.document.finding(path, "family", message)])
 
     def module(self, name: str) -> ModuleType | None:
         """Import its optional Python, such as `rules` or `adopt`, at this revision."""
@@ -161,40 +155,31 @@ def load_packages(workspace: Workspace, families: dict[str, Family] | None = Non
         for name, pin in family.providers.items():
             if pin and (first := pinned_by.setdefault(name, family)) is not family:
                 message = f"family {first.name} pins {name} too; write `{name}: {{}}` to share it"
-                raise FindingsError(
-                    [family.document.finding(("providers", name), "family", message)]
-                )
+                raise family.fault(("providers", name), message)
             providers[name] = pin | providers.get(name, {})
     for family in families.values():
         for name in family.providers:
             pin = providers[name]
             if "package" not in pin:
                 message = f"nothing pins {name}; give its package, and the kinds to activate"
-                raise FindingsError(
-                    [family.document.finding(("providers", name), "family", message)]
-                )
+                raise family.fault(("providers", name), message)
             pin["families"] = list(dict.fromkeys([*pin.get("families", []), family.key]))
     return packages | {"providers": providers}
 
 
 def read_object(workspace: Workspace, path: Path) -> Document:
     """Read a file that must hold exactly one object."""
-    file = workspace.display(path)
-    documents = read_documents(path, file)
+    documents = workspace.read_documents(path)
     if len(documents) != 1:
         message = f"this file holds {len(documents)} documents; it must hold exactly one"
-        raise FindingsError([Finding(file, 1, "error", "blueprint", message)])
+        raise workspace.fault(path, "blueprint", message)
     return documents[0]
 
 
 def read_source(workspace: Workspace, files: dict[str, Path], folder: str, name: str) -> Document:
     """Read the object in a file that a source folder must have."""
     if name not in files:
-        message = (
-            f"this file is missing; {workspace.advice_on_missing(f'{folder}/{name}', 'add it')}"
-        )
-        file = workspace.display(workspace.root / folder / name)
-        raise FindingsError([Finding(file, 1, "error", "blueprint", message)])
+        raise workspace.missing(f"{folder}/{name}", "blueprint", "this file is missing")
     return read_object(workspace, files[name])
 
 
@@ -206,13 +191,7 @@ def _read_family(
     if not _NAME.fullmatch(name) or name in _TAKEN:
         message = f"{name!r} cannot name a family; give its folder a new name like my-cloud"
         raise FindingsError([document.finding((), "family", message)])
-    findings = []
-    for path, problem, is_unknown in schema_faults(_validator(), data):
-        where = format_path(path)
-        message = f"a family has no key {where}; {problem}" if is_unknown else f"{where}: {problem}"
-        findings.append(document.finding(path, "family", message))
-    if findings:
-        raise FindingsError(findings)
+    check_source(document, "family", "family")
     cloud = data.get("cloud")
     return Family(
         name,
@@ -221,8 +200,7 @@ def _read_family(
         document=document,
         modules=modules,
         files=files,
-        cloud=cloud
-        and Cloud(cloud["name"], cloud.get("default", False), tuple(cloud.get("aliases", ()))),
+        cloud=cloud and Cloud(cloud["name"], cloud.get("default", False), cloud.get("aliases", ())),
         external_names=data.get("externalNames"),
         name_field=tuple(data["nameField"].split(".")) if "nameField" in data else None,
         id_fields=data.get("idFields", {}),
@@ -231,17 +209,5 @@ def _read_family(
 
 
 def _unique_key(entry: Json) -> UniqueKey:
-    return UniqueKey(
-        entry["rule"],
-        tuple(entry["field"].split(".")),
-        entry["what"],
-        entry["fix"],
-        entry.get("scope", "sovereign"),
-        tuple(entry.get("kinds", ())),
-        entry.get("fixIfAdopted"),
-    )
-
-
-@functools.cache
-def _validator() -> Validator:
-    return Validator(read_documents(Path(__file__).with_name("family.schema.yaml"))[0].data)
+    given: Json = attributes(entry) | {"field": tuple(entry["field"].split("."))}
+    return UniqueKey(**given)

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from bp_crossplane.manifests import Finding, FindingsError, read_text
+from bp_crossplane.manifests import FindingsError
 from bp_crossplane.workspace import Workspace
 
 
@@ -25,9 +25,7 @@ class Modules:
     def __init__(self, workspace: Workspace, files: Mapping[str, Path]) -> None:
         self._workspace = workspace
         # Read now, since a revision from Git is only on disk for a while.
-        self._sources = {
-            name: (path, read_text(path, workspace.display(path))) for name, path in files.items()
-        }
+        self._sources = {name: (path, workspace.read_text(path)) for name, path in files.items()}
         digest = hashlib.sha256(repr(self._sources).encode()).hexdigest()
         self._root = f"_blueprint_{digest[:16]}"
         if not any(getattr(finder, "_root", None) == self._root for finder in sys.meta_path):
@@ -51,9 +49,8 @@ class Modules:
         for file, line in reversed(places):
             if file in own:
                 what = f"{type(error).__name__}: {error}".replace(f"{self._root}.", "")
-                shown = self._workspace.display(Path(file))
                 message = f"this code raised {what}; mend it"
-                return FindingsError([Finding(shown, line or 1, "error", "family", message)])
+                return self._workspace.fault(Path(file), "family", message, line or 1)
         return None
 
     def find_spec(

@@ -6,18 +6,9 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-from bp_crossplane.blueprint.values import Validator, schema_faults
+from bp_crossplane.blueprint.values import attributes, check_source
 from bp_crossplane.kube import Kind
-from bp_crossplane.manifests import (
-    Document,
-    FieldPath,
-    FindingsError,
-    Json,
-    field,
-    format_path,
-    leaves,
-    read_documents,
-)
+from bp_crossplane.manifests import Document, FieldPath, Json, field, leaves
 from bp_crossplane.workspace import Workspace, installed_source
 
 KINDS = "platform/crossplane/kinds"
@@ -137,7 +128,7 @@ def _read(workspace: Workspace, paths: list[Path]) -> dict[tuple[str, str], Json
         document
         for path in paths
         if path.suffix in (".yaml", ".yml")
-        for document in read_documents(path, workspace.display(path))
+        for document in workspace.read_documents(path)
     ]
     return {(table["apiVersion"], table["kind"]): table for table in map(_spelt_out, documents)}
 
@@ -145,14 +136,7 @@ def _read(workspace: Workspace, paths: list[Path]) -> dict[tuple[str, str], Json
 def _spelt_out(document: Document) -> Json:
     """Check a table, and give it only `fields`, each in its long form."""
     table = dict(document.data)
-    findings = [
-        document.finding(path, "kind-table", f"this table's {format_path(path)}: {problem}")
-        if not is_unknown
-        else document.finding(path, "kind-table", f"a table has no key {path[-1]}; {problem}")
-        for path, problem, is_unknown in schema_faults(_validator(), table)
-    ]
-    if findings:
-        raise FindingsError(findings)
+    check_source(document, "table", "kind-table")
     entries = table.get("fields", {})
     if "forProvider" in table:
         own = {FOR_PROVIDER + path: entry for path, entry in table.pop("forProvider").items()}
@@ -180,17 +164,9 @@ def _with_later_facts(own: Json, tables: dict[tuple[str, str], Json]) -> Json:
 
 
 def _as_table(table: Json) -> Table:
-    def attributes(entry: Json) -> Json:
-        return {re.sub("(?=[A-Z])", "_", key).lower(): value for key, value in entry.items()}
-
     fields = {path: Field(**attributes(entry)) for path, entry in table["fields"].items()}
     given: Json = attributes(table) | {"fields": fields}
     return Table(namespaced=given.pop("scope", None) == "Namespaced", **given)
-
-
-@functools.cache
-def _validator() -> Validator:
-    return Validator(read_documents(Path(__file__).with_name("table.schema.yaml"))[0].data)
 
 
 def _declare(schema: Json, path: str, facts: Field) -> None:

@@ -2,19 +2,14 @@
 
 import dataclasses
 import posixpath
+import re
 import traceback
 from pathlib import Path
 
 import jinja2
 
-from bp_crossplane.manifests import (
-    Document,
-    Finding,
-    FindingsError,
-    parse_documents,
-    read_text,
-)
-from bp_crossplane.workspace import Workspace
+from bp_crossplane.manifests import Document, FindingsError, parse_documents, read_text
+from bp_crossplane.workspace import Workspace, is_installed
 
 COMPOSITIONS = "platform/crossplane/compositions"
 
@@ -40,50 +35,45 @@ class Templates:
 
     def render(self, template: str, name: str) -> Document:
         """Render the one object of a file. Its lines are those of the template, where known."""
-        path = self.files.get(template, self._workspace.root / COMPOSITIONS / template)
-        file = self._workspace.display(path)
         if template not in self.files:
-            advice = self._workspace.advice_on_missing(
-                f"{COMPOSITIONS}/{template}", "add this file"
-            )
-            message = f"an API needs both an XRD and a Composition; {advice}"
-            raise FindingsError([Finding(file, 1, "error", "blueprint", message)])
+            problem = "an API needs both an XRD and a Composition"
+            raise self._workspace.missing(f"{COMPOSITIONS}/{template}", "blueprint", problem)
+        path = self.files[template]
+        file = self._workspace.display(path)
         try:
             text = self._environment.get_template(template).render(name=name)
         except (jinja2.TemplateError, TypeError) as error:
-            raise FindingsError([self._locate(error, file)]) from error
+            raise self._fault(error, path) from error
         try:
             documents = parse_documents(text, file)
         except FindingsError as error:
-            found = [in_template(finding, text, path) for finding in error.findings]
-            raise FindingsError(found) from error
+            raise FindingsError(
+                dataclasses.replace(it, line=_template_line(it.line, text, path))
+                for it in error.findings
+            ) from error
         if len(documents) != 1:
             message = f"the template gives {len(documents)} objects; it must give exactly one"
-            raise FindingsError([Finding(file, 1, "error", "template", message)])
+            raise self._workspace.fault(path, "template", message)
         documents[0].data.pop("shapes", None)
         return _Rendered(file, documents[0].data, text=text, template=path, parsed=documents[0])
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
         path = self.files.get(posixpath.normpath(name))
-        if path is None:
-            return None
-        return read_text(path, self._workspace.display(path)), str(path), None
+        return (self._workspace.read_text(path), str(path), None) if path else None
 
-    def _locate(self, error: Exception, file: str) -> Finding:
-        line = 1
+    def _fault(self, error: Exception, path: Path) -> FindingsError:
+        line, problem, advice = 1, str(error), "mend the template"
         for frame in traceback.extract_tb(error.__traceback__):
-            if Path(frame.filename) in self.files.values():
-                file, line = self._workspace.display(Path(frame.filename)), frame.lineno or 1
-        problem, advice = str(error), "mend the template"
+            # What one of our partials misses is for the workspace's own file to give.
+            is_to_blame = is_installed(path) or not is_installed(Path(frame.filename))
+            if Path(frame.filename) in self.files.values() and is_to_blame:
+                path, line = Path(frame.filename), frame.lineno or 1
         if isinstance(error, jinja2.TemplateNotFound):
             problem = f"there is no template {error}"
             advice = self._workspace.advice_on_missing(f"{COMPOSITIONS}/{error.name}", advice)
-        return Finding(file, line, "error", "template", f"{problem}; {advice}")
-
-
-def in_template(finding: Finding, text: str, template: Path) -> Finding:
-    """Move a finding from a line of the rendered text to the template's line that reads alike."""
-    return dataclasses.replace(finding, line=_template_line(finding.line, text, template))
+        elif block := re.search(r"TemplateReference object' has no attribute '(\w+)", problem):
+            problem, advice = f"there is no block {block[1]}", "add it"
+        return self._workspace.fault(path, "template", f"{problem}; {advice}", line)
 
 
 def _template_line(line: int, text: str, template: Path) -> int:

@@ -1,21 +1,59 @@
-"""Chart values, laid over their defaults and judged as Helm does it."""
+"""Chart values as Helm merges and judges them, and the JSON Schemas of our own source files."""
 
+import functools
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
 from typing import Any
 
 import jsonschema_rs
 
 from bp_crossplane.kube import Violation
-from bp_crossplane.manifests import FieldPath, Json, format_path, nearest
+from bp_crossplane.manifests import (
+    Document,
+    FieldPath,
+    FindingsError,
+    Json,
+    did_you_mean,
+    format_path,
+    read_documents,
+)
+
+_Kind = jsonschema_rs.ValidationErrorKind
 
 
 class Validator:
     """A JSON Schema, compiled. It fetches no other schema that it refers to."""
 
     def __init__(self, schema: Json) -> None:
-        self.schema = schema
-        self.compiled = jsonschema_rs.validator_for(schema, retriever=_refuse)
+        self._schema = schema
+        self._compiled = jsonschema_rs.validator_for(schema, retriever=_refuse)
+
+    def faults(self, data: Json, unknown: str, wrong: str) -> Iterator[tuple[FieldPath, str]]:
+        """Yield each fault's path and message, whose form has slots for the path and problem."""
+        for error in self._compiled.iter_errors(data):
+            path, problem = tuple(error.instance_path), error.message
+            if isinstance(error.kind, _Kind.AdditionalProperties):
+                known = self._at(error.schema_path).get("properties", {})
+                for name in error.kind.unexpected:
+                    fix = did_you_mean(name, known, "remove it")
+                    yield (*path, name), unknown.format(format_path((*path, name)), fix)
+                continue
+            if isinstance(error.kind, _Kind.Enum):  # The library names only the first few.
+                choices = ", ".join(map(json.dumps, error.kind.options))
+                problem = f"{json.dumps(error.instance)} is not one of {choices}"
+            is_pattern = isinstance(error.kind, _Kind.Pattern)
+            if why := is_pattern and self._at(error.schema_path).get("description"):
+                problem = f"{json.dumps(error.instance)} does not fit. {why.rstrip('.')}"
+            yield path, wrong.format(format_path(path) or "top level", problem)
+
+    def _at(self, keyword: list[str | int]) -> Any:
+        """Return the part of the schema that has the keyword."""
+        node: Any = self._schema
+        for step in keyword[:-1]:
+            node = node[step]
+        return node
 
 
 def _refuse(uri: str) -> Json:
@@ -37,31 +75,27 @@ def overlay(defaults: Json, values: Json) -> Json:
 
 def value_violations(validator: Validator, values: Json) -> Iterator[Violation]:
     """Judge merged values by the chart's schema."""
-    for path, problem, is_unknown in schema_faults(validator, values):
-        if is_unknown:
-            message = f"the chart has no value {format_path(path)}; {problem}"
-        else:
-            message = f"chart value {format_path(path)}: {problem}; see values.yaml"
-        yield Violation(path, "chart-values", message)
+    forms = "the chart has no value {}; {}", "chart value {}: {}; see values.yaml"
+    return (Violation(path, "chart-values", it) for path, it in validator.faults(values, *forms))
 
 
-def schema_faults(validator: Validator, data: Json) -> Iterator[tuple[FieldPath, str, bool]]:
-    """Yield each fault's path, its problem and False; for an unknown key, advice and True."""
-    for error in validator.compiled.iter_errors(data):
-        path = tuple(error.instance_path)
-        if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.AdditionalProperties):
-            known = _at(validator.schema, error.schema_path[:-1]).get("properties", {})
-            for name in error.kind.unexpected:
-                guess = nearest(name, set(known))
-                yield (*path, name), f"did you mean {guess}?" if guess else "remove it", True
-        else:
-            is_pattern = isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Pattern)
-            why = is_pattern and _at(validator.schema, error.schema_path[:-1]).get("description")
-            explained = why and f"{json.dumps(error.instance)} does not fit. {why.rstrip('.')}"
-            yield path, explained or error.message, False
+def check_source(document: Document, noun: str, rule: str) -> None:
+    """Refuse a document that does not fit <noun>.schema.yaml."""
+    forms = f"a {noun} has no key {{}}; {{}}", f"this {noun}'s {{}}: {{}}"
+    if faults := list(_validator(noun).faults(document.data, *forms)):
+        raise FindingsError(document.finding(path, rule, message) for path, message in faults)
 
 
-def _at(schema: Any, path: list[str | int]) -> Json:
-    for step in path:
-        schema = schema[step]
-    return dict(schema)
+@functools.cache
+def _validator(noun: str) -> Validator:
+    return Validator(read_documents(Path(__file__).with_name(f"{noun}.schema.yaml"))[0].data)
+
+
+def attributes(entry: Json) -> Json:
+    """Spell a source's keys as a class's attributes."""
+    return {re.sub("(?=[A-Z])", "_", key).lower(): value for key, value in entry.items()}
+
+
+def advice(name: object, choices: Collection[str]) -> str:
+    """Say what to write instead of a name that is not among the choices."""
+    return did_you_mean(str(name), choices, f"use one of {', '.join(choices)}")

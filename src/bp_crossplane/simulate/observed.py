@@ -39,7 +39,7 @@ def check_observed(documents: Iterable[Document]) -> None:
             message = "this object has no metadata; give it as `bp render` or kubectl prints it"
             findings.append(document.finding((), "observed", message))
         shape = secret if obj.get("kind") == "Secret" else other
-        shape.read(obj, Place(document, ()), findings)
+        shape.read(obj, Place(document, (), findings))
     if findings:
         raise FindingsError(findings)
 

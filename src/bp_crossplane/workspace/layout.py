@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import read_text
+from bp_crossplane.manifests import Document, Finding, FindingsError, read_documents, read_text
 from bp_crossplane.workspace.files import lock_folder
 from bp_crossplane.workspace.installation import installed_source
 
@@ -72,7 +72,7 @@ class Workspace:
         if not path.is_file():
             return False
         try:
-            return tomllib.loads(read_text(path, self.display(path))).get(LAYER_KEY) is True
+            return tomllib.loads(self.read_text(path)).get(LAYER_KEY) is True
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{self.display(path)} is not TOML: {error}; mend it") from None
 
@@ -85,6 +85,14 @@ class Workspace:
             "true at the top of bootstrap.toml to use both"
         )
 
+    def missing(self, relative: str, rule: str, problem: str) -> FindingsError:
+        """The error for a source file that is needed and is not there."""
+        message = f"{problem}; {self.advice_on_missing(relative, 'add this file')}"
+        return self.fault(self.root / relative, rule, message)
+
+    def fault(self, path: Path, rule: str, message: str, line: int = 1) -> FindingsError:
+        return FindingsError([Finding(self.display(path), line, "error", rule, message)])
+
     def display(self, path: Path) -> str:
         """A path as the user can open it: relative to their folder when that is natural."""
         here = Path.cwd()
@@ -94,6 +102,12 @@ class Workspace:
         if path.is_relative_to(self.root) and here.is_relative_to(self.root):
             return os.path.relpath(path, here)
         return str(path)
+
+    def read_text(self, path: Path) -> str:
+        return read_text(path, self.display(path))
+
+    def read_documents(self, path: Path) -> list[Document]:
+        return read_documents(path, self.display(path))
 
     def inside(self, relative: str | Path) -> Path:
         """The path of `relative` in the workspace, refused if it or a link leads out of it."""

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-from collections.abc import Iterator
 
 from bp_crossplane.blueprint.model import FAMILY_LABEL, Api
 from bp_crossplane.blueprint.offerings.definitions import Plan, Reader, Service
@@ -12,7 +11,7 @@ from bp_crossplane.blueprint.offerings.labels import (
     to_annotations,
     to_labels,
 )
-from bp_crossplane.blueprint.offerings.language import load_language
+from bp_crossplane.blueprint.offerings.language import load_language, offering_script
 from bp_crossplane.blueprint.offerings.patch_checks import CheckedPatch, PatchReader
 from bp_crossplane.blueprint.offerings.resources import Resource, ResourceReader
 from bp_crossplane.blueprint.offerings.schemas import (
@@ -22,22 +21,13 @@ from bp_crossplane.blueprint.offerings.schemas import (
     path_fault,
 )
 from bp_crossplane.blueprint.offerings.shapes import Place
-from bp_crossplane.blueprint.scripts import Bundle, Scripts
+from bp_crossplane.blueprint.scripts import Bundle
 from bp_crossplane.blueprint.tables import Table
 from bp_crossplane.kube import derive_crds
-from bp_crossplane.manifests import (
-    Document,
-    FieldPath,
-    Finding,
-    FindingsError,
-    Json,
-    format_path,
-    read_documents,
-)
-from bp_crossplane.workspace import Workspace, installed_source
+from bp_crossplane.manifests import Document, FieldPath, Finding, FindingsError, Json, format_path
+from bp_crossplane.workspace import Workspace
 
 _GROUP = "syn.tools"
-_SCRIPT = "offering"
 # Every plan carries the script, and Helm has 1 MiB for them all. More get it compressed.
 _MOST_READABLE_PLANS = 16
 _COMPONENT = {"catalyst.openova.io/component": "crossplane"}
@@ -72,60 +62,50 @@ def load_offerings(workspace: Workspace, tables: dict[tuple[str, str], Table]) -
     script = offering_script(workspace)
     language = load_language(script)
     findings: list[Finding] = []
-    definitions = Reader(language, findings)
+    definitions = Reader(language)
     kinds = {key: table.to_kind() for key, table in tables.items()}
-    reader = ResourceReader(language, PatchReader(language, findings), kinds, findings)
+    reader = ResourceReader(language, PatchReader(language), kinds)
     services: list[Service] = []
     for path in files:
         try:
-            documents = read_documents(path, workspace.display(path))
+            for document in workspace.read_documents(path):
+                services += definitions.services(Place(document, (), findings))
         except FindingsError as error:
             findings += error.findings
-            continue
-        for document in documents:
-            services += definitions.services(document)
     if sum(len(service.plans) for service in services) > _MOST_READABLE_PLANS:
         script = script.packed()
     apis = [_api(service, reader, script) for service in services]
-    if findings:
-        raise FindingsError(sorted(set(findings)))
+    if errors := {each for each in findings if each.severity == "error"}:
+        raise FindingsError(sorted(errors))
     return sorted(filter(None, apis), key=lambda api: api.name)
 
 
-def offering_script(workspace: Workspace) -> Bundle:
-    """Bundle the script that runs every plan. A copied functions/ need not have it."""
-    scripts = Scripts(workspace)
-    if f"{_SCRIPT}.py" not in scripts.files:
-        scripts = Scripts(Workspace(installed_source(".")))
-    return scripts.bundle(_SCRIPT)
-
-
 def _api(service: Service, reader: ResourceReader, script: Bundle) -> Api | None:
-    findings, known = reader.findings, len(reader.findings)
+    findings, known = service.place.findings, len(service.place.findings)
     schemas = [
         checked_schema(
             version.get("schema", {}).get("openAPIV3Schema", {}),
             service.place.at("versions", index, "schema", "openAPIV3Schema"),
-            findings,
         )
         for index, version in enumerate(service.fields["versions"])
     ]
     if service.fields["updatable"]:
-        findings += _differing_resources(service)
+        _check_same_resources(service)
     resources = _read_resources(service, reader)
     if len(findings) > known:
         return None
-    findings += _unsupplied_keys(service, resources)
+    _check_keys_supplied(service, resources)
     patches = [
         patch for plan in resources.values() for each in plan.values() for patch in each.patches
     ]
     xrd = _xrd(service, schemas, patches)
     served = next(each for each in derive_crds(xrd)[0]["spec"]["versions"] if each["storage"])
-    remarks = {
-        *_instance_findings(patches, served["schema"]["openAPIV3Schema"]),
-        *_undescribed(service),
-    }
-    findings += [each for each in remarks if each.severity == "error"]
+    for patch in patches:
+        _check_instance_side(patch, served["schema"]["openAPIV3Schema"])
+    for part in list[Service | Plan]([service, *service.plans]):
+        if not part.fields.get("description"):
+            message = f"{part.name} has no description, which a broker's catalog needs; add one"
+            part.place.report("description", message, "warning")
     type_ref = {"apiVersion": f"{_GROUP}/{served['name']}", "kind": service.fields["xrd"]}
     compositions = {
         plan.fields["uuid"]: _document(
@@ -140,7 +120,7 @@ def _api(service: Service, reader: ResourceReader, script: Bundle) -> Api | None
         _document(xrd, service.place),
         compositions,
         shared_text=script.sections,
-        warnings=tuple(sorted(each for each in remarks if each.severity == "warning")),
+        warnings=tuple(sorted(set(findings[known:]))),
     )
 
 
@@ -149,13 +129,13 @@ def _document(obj: Json, place: Place) -> Document:
 
 
 def _read_resources(service: Service, reader: ResourceReader) -> _Resources:
-    known = len(reader.findings)
     place = service.place.at("baseComposition", "patchSets")
+    known = len(place.findings)
     sets = {
         each["name"]: reader.patches.read_all(each["patches"], place.at(index, "patches"), None)
         for index, each in enumerate(service.fields["baseComposition"].get("patchSets", []))
     }
-    if len(reader.findings) > known:
+    if len(place.findings) > known:
         return {}
     return {
         plan.name: {
@@ -167,7 +147,7 @@ def _read_resources(service: Service, reader: ResourceReader) -> _Resources:
     }
 
 
-def _differing_resources(service: Service) -> Iterator[Finding]:
+def _check_same_resources(service: Service) -> None:
     """Crossplane deletes a resource whose key the new plan lacks, and its data with it."""
     fix = 'give every plan the same resources, or set updatable: "false"'
     for plan in service.plans:
@@ -181,11 +161,11 @@ def _differing_resources(service: Service) -> Iterator[Finding]:
                         f"plan {plan.name} has the {kind} {key} and plan {other.name} does not, so "
                         f"a change of plan would delete it; {fix}"
                     )
-                    yield culprit.place.at("resources", key).finding("resource-key", message)
+                    culprit.place.at("resources", key).report("resource-key", message)
                     break
 
 
-def _unsupplied_keys(service: Service, resources: _Resources) -> Iterator[Finding]:
+def _check_keys_supplied(service: Service, resources: _Resources) -> None:
     for index, key in enumerate(service.fields.get("connectionSecretKeys", [])):
         if lacking := [
             plan
@@ -198,25 +178,24 @@ def _unsupplied_keys(service: Service, resources: _Resources) -> Iterator[Findin
                 f"nothing supplies the connection key {key} in plan {', '.join(lacking)}; "
                 "add it to a resource's connectionDetails, or remove it here"
             )
-            yield service.place.at("connectionSecretKeys", index).finding("connection", message)
+            service.place.at("connectionSecretKeys", index).report("connection", message)
 
 
-def _instance_findings(patches: list[CheckedPatch], schema: Json) -> Iterator[Finding]:
-    """Hold the instance's side of each patch against its schema."""
-    for patch in patches:
-        if not patch.is_to_composite:
-            for path, place in patch.sources:
-                if fault := path_fault(schema, path):
-                    message = f"this patch never applies, as an instance {fault}"
-                    yield place.finding("field-path", message, "warning")
-        elif not _reported_field(patch):
-            message = (
-                f"a function cannot set the instance's {format_path(patch.target)}; patch a field "
-                f"under status, other than {', '.join(_TAKEN_STATUS)}"
-            )
-            yield patch.target_place.finding("field-path", message)
-        elif fault := path_fault(schema, patch.target):
-            yield patch.target_place.finding("field-path", f"an instance {fault}")
+def _check_instance_side(patch: CheckedPatch, schema: Json) -> None:
+    """Hold the instance's side of a patch against its schema."""
+    if not patch.is_to_composite:
+        for path, place in patch.sources:
+            if fault := path_fault(schema, path):
+                message = f"this patch never applies, as an instance {fault}"
+                place.report("field-path", message, "warning")
+    elif not _reported_field(patch):
+        message = (
+            f"a function cannot set the instance's {format_path(patch.target)}; patch a field "
+            f"under status, other than {', '.join(_TAKEN_STATUS)}"
+        )
+        patch.target_place.report("field-path", message)
+    elif fault := path_fault(schema, patch.target):
+        patch.target_place.report("field-path", f"an instance {fault}")
 
 
 def _reported_field(patch: CheckedPatch) -> str | None:
@@ -224,14 +203,6 @@ def _reported_field(patch: CheckedPatch) -> str | None:
         case ("status", str(field), *_) if patch.is_to_composite and field not in _TAKEN_STATUS:
             return field
     return None
-
-
-def _undescribed(service: Service) -> Iterator[Finding]:
-    parts: list[Service | Plan] = [service, *service.plans]
-    for part in parts:
-        if not part.fields.get("description"):
-            message = f"{part.name} has no description, which a broker's catalog needs; add one"
-            yield part.place.finding("description", message, "warning")
 
 
 def _labels(service: Service, **own: object) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from bp_crossplane.blueprint.offerings.language import Language
 from bp_crossplane.blueprint.offerings.shapes import NAME, PLAN, SERVICE, Place
-from bp_crossplane.manifests import Document, Finding, Json, field, nearest
+from bp_crossplane.manifests import Json, field, nearest
 
 _KEY = "serviceDefinitions"
 _ROOTS = ((_KEY,), ("parameters", "spks_crossplane", _KEY))
@@ -63,36 +63,34 @@ def merged(base: Any, overlay: Any) -> Any:
 class Reader:
     """Reads definitions, and remembers the names that must not come twice."""
 
-    def __init__(self, language: Language, findings: list[Finding]) -> None:
-        self._language, self._findings = language, findings
+    def __init__(self, language: Language) -> None:
+        self._language = language
         self._taken: dict[tuple[str, str], Place] = {}
 
-    def services(self, document: Document) -> Iterator[Service]:
+    def services(self, file: Place) -> Iterator[Service]:
         """Yield each service whose own fields and whose plans' are sound."""
-        roots = {root: field(document.data, *root) for root in _ROOTS}
+        roots = {root: field(file.document.data, *root) for root in _ROOTS}
         if all(definitions is None for definitions in roots.values()):
-            guess = nearest(_KEY, document.data)
+            guess = nearest(_KEY, file.document.data)
             fix = f"write {_KEY} for {guess}" if guess and guess != _KEY else "add them"
             message = f"there are no services under {' or '.join(map('.'.join, _ROOTS))}; {fix}"
-            self._refuse(Place(document, (guess or _KEY,)), "shape", message)
+            file.at(guess or _KEY).report("shape", message)
         for root, definitions in roots.items():
-            place = Place(document, root)
+            place = file.at(*root)
             if not isinstance(definitions, dict | None):
-                self._refuse(
-                    place, "shape", f"{_KEY} is not a map; put each service under its name"
-                )
+                place.report("shape", f"{_KEY} is not a map; put each service under its name")
                 continue
             for name, definition in (definitions or {}).items():
-                known = len(self._findings)
+                known = len(file.findings)
                 service = self._service(name, definition, place.at(name))
-                if service and len(self._findings) == known:
+                if service and len(file.findings) == known:
                     yield service
 
     def _service(self, name: str, definition: Any, place: Place) -> Service | None:
-        NAME.read(name, place, self._findings)
+        NAME.read(name, place)
         self._claim("the service name", name, place)
         self._check_leaves(definition, place)
-        fields = SERVICE.read(definition, place, self._findings)
+        fields = SERVICE.read(definition, place)
         if fields is None:
             return None
         self._claim("the kind", fields["xrd"], place.at("xrd"))
@@ -107,8 +105,8 @@ class Reader:
     def _plan(
         self, name: str, definition: Any, place: Place, service: Json, service_place: Place
     ) -> Plan | None:
-        NAME.read(name, place, self._findings)
-        fields = PLAN.read(definition, place, self._findings)
+        NAME.read(name, place)
+        fields = PLAN.read(definition, place)
         if fields is None:
             return None
         self._check_described(fields, place)
@@ -125,7 +123,7 @@ class Reader:
         }
         if not entries:
             message = f"plan {name} has no resources; add one under baseComposition.resources"
-            self._refuse(place, "shape", message)
+            place.report("shape", message)
         return Plan(name, fields, place, entries)
 
     def _check_described(self, fields: Json, place: Place) -> None:
@@ -137,20 +135,20 @@ class Reader:
             is_upper = _UUID.fullmatch(uuid.lower())
             fix = f"write {uuid.lower()}" if is_upper else "make one with uuidgen"
             message = f"{uuid!r} is not a UUID in lower case, of 8-4-4-4-12 hex digits; {fix}"
-            self._refuse(place.at("uuid"), "uuid", message)
+            place.at("uuid").report("uuid", message)
         for name in sorted(fields.keys() & {"updatable", "bindable"}):
             try:
                 fields[name] = self._language.parse_boolean(str(fields[name]))
             except ValueError:
                 message = f'{name} is {fields[name]!r}; write "true" or "false"'
-                self._refuse(place.at(name), "shape", message)
+                place.at(name).report("shape", message)
 
     def _check_versions(self, versions: list[Json], place: Place) -> None:
         for version in versions:
             version.setdefault("referenceable", len(versions) == 1)
         if [version["served"] for version in versions if version["referenceable"]] != [True]:
             message = "Compositions need one version; make exactly one served and referenceable"
-            self._refuse(place, "shape", message)
+            place.report("shape", message)
 
     def _check_leaves(self, value: Any, place: Place) -> None:
         """Refuse what would reach the cluster changed."""
@@ -159,14 +157,11 @@ class Reader:
             for step, item in value.items() if isinstance(value, dict) else enumerate(value):
                 self._check_leaves(item, place.at(step))
         elif isinstance(value, str) and _HELM_DELETES in value:
-            self._refuse(place, "text", f"Helm deletes the text {_HELM_DELETES}; reword it")
+            place.report("text", f"Helm deletes the text {_HELM_DELETES}; reword it")
         elif isinstance(value, int) and abs(value) > self._language.MAX_EXACT and is_composed:
-            self._refuse(place, "text", "Crossplane would round a number above 2^53; quote it")
+            place.report("text", "Crossplane would round a number above 2^53; quote it")
 
     def _claim(self, what: str, name: str, place: Place, rule: str = "duplicate") -> None:
         first = self._taken.setdefault((what, name.lower()), place)
         if first is not place:
-            self._refuse(place, rule, f"{what} {name} is also used at {first}; change one of them")
-
-    def _refuse(self, place: Place, rule: str, message: str) -> None:
-        self._findings.append(place.finding(rule, message))
+            place.report(rule, f"{what} {name} is also used at {first}; change one of them")

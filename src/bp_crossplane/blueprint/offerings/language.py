@@ -1,43 +1,22 @@
 """The patch language. The build runs the script's own helpers, so the two cannot disagree."""
 
 import types
-from collections.abc import Callable, Mapping
-from typing import Any, Protocol, cast
 
-from bp_crossplane.blueprint.scripts import Bundle, load_script
+from bp_crossplane.blueprint.scripts import Bundle, Scripts, load_script
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import FieldPath, Json
+from bp_crossplane.workspace import Workspace, installed_source
 
 
-class Patch(Protocol):
-    """What the build reads of a patch."""
-
-    is_to_composite: bool
-    sources: list[str]
-    target: str
+class Language(types.SimpleNamespace):
+    """The names in the helpers of functions/offering.py. Its functions fail with a ValueError."""
 
 
-class Language(Protocol):
-    """The names that the build takes from the helpers of functions/offering.py.
-
-    Its functions fail with a ValueError that says why.
-    """
-
-    CONVERSIONS: Mapping[tuple[str, str], object]
-    MAX_EXACT: int
-    MERGE_POLICIES: Mapping[str, object]
-    OPERATIONS: Mapping[str, Mapping[str, tuple[str, object]]]
-    PATCH_TYPES: Mapping[str, tuple[bool, bool]]
-    STRING_CONVERSIONS: Mapping[str, object]
-    TRANSFORMS: Mapping[str, object]
-    WILDCARD: str
-    Patch: Callable[[Json], Patch]
-    expand_path: Callable[[Any, FieldPath], list[FieldPath]]
-    operation_of: Callable[[str, Json], str]
-    parse_boolean: Callable[[str], bool]
-    parse_path: Callable[[str], FieldPath]
-    plan_format: Callable[[str, int], list[int]]
-    write_path: Callable[[Any, FieldPath, Any], None]
+def offering_script(workspace: Workspace) -> Bundle:
+    """Bundle the script that runs every plan. A copied functions/ need not have it."""
+    scripts = Scripts(workspace)
+    if "offering.py" not in scripts.files:
+        scripts = Scripts(Workspace(installed_source(".")))
+    return scripts.bundle("offering")
 
 
 def load_language(bundle: Bundle) -> Language:
@@ -46,5 +25,4 @@ def load_language(bundle: Bundle) -> Language:
     except Exception as error:
         raise InputError(f"functions/offering.py or a helper raises {error!r}; mend it") from error
     helpers = [vars(module) for name, module in modules.items() if name.startswith("shared.")]
-    names = {name: value for helper in helpers for name, value in helper.items()}
-    return cast(Language, types.SimpleNamespace(**names))
+    return Language(**{name: value for helper in helpers for name, value in helper.items()})

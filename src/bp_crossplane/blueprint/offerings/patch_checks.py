@@ -5,7 +5,7 @@ import re
 import warnings
 from typing import Any
 
-from bp_crossplane.blueprint.offerings.language import Language, Patch
+from bp_crossplane.blueprint.offerings.language import Language
 from bp_crossplane.blueprint.offerings.shapes import (
     BOOLEAN,
     INTEGER,
@@ -14,13 +14,13 @@ from bp_crossplane.blueprint.offerings.shapes import (
     WORD,
     Place,
     Shape,
-    advice,
     list_of,
     one_of,
     record,
 )
+from bp_crossplane.blueprint.values import advice
 from bp_crossplane.kube import Kind
-from bp_crossplane.manifests import FieldPath, Finding, Json
+from bp_crossplane.manifests import FieldPath, Json
 
 _PATCH_SET = "PatchSet"
 
@@ -39,10 +39,10 @@ class CheckedPatch:
 class PatchReader:
     """Reads lists of patches."""
 
-    def __init__(self, language: Language, findings: list[Finding]) -> None:
-        self._language, self._findings = language, findings
+    def __init__(self, language: Language) -> None:
+        self._language = language
         self._patch_shapes = _patch_shapes(language)
-        self._transform_shapes = _transform_shapes(language)
+        self._transforms = _transform_shapes(language)
 
     def read_all(
         self, patches: list[Json], place: Place, sets: dict[str, list[CheckedPatch]] | None
@@ -52,39 +52,37 @@ class PatchReader:
         for index, written in enumerate(patches):
             here = place.at(index)
             kind = written.get("type") or next(iter(self._language.PATCH_TYPES))
-            if not self._is_supported("the patch type", kind, self._patch_shapes, here.at("type")):
-                continue
-            known = len(self._findings)
-            fields = self._patch_shapes[kind].read(written, here, self._findings)
+            known = len(place.findings)
+            fields = _read_as("the patch type", kind, self._patch_shapes, written, here)
             if fields is None:
                 continue
             if kind == _PATCH_SET:
                 result += self._set(fields["patchSetName"], here.at("patchSetName"), sets)
-            elif (patch := self._patch(fields, here)) and len(self._findings) == known:
+            elif (patch := self._patch(fields, here)) and len(place.findings) == known:
                 result.append(patch)
         return result
 
     def path(self, text: str, place: Place) -> FieldPath:
         """Parse a field path. One that is malformed is reported, and comes back empty."""
         try:
-            return self._language.parse_path(text)
+            return tuple(self._language.parse_path(text))
         except ValueError as error:
             fix = "write it as spec.items[0].name or metadata.labels[example.com/key]"
-            self._findings.append(place.finding("field-path", f"the path {error}; {fix}"))
+            place.report("field-path", f"the path {error}; {fix}")
             return ()
 
     def _set(
         self, name: str, place: Place, sets: dict[str, list[CheckedPatch]] | None
     ) -> list[CheckedPatch]:
         if sets is None:
-            self._refuse(place, f"a patch set cannot hold the PatchSet {name}; copy its patches")
+            place.report("patch", f"a patch set cannot hold the PatchSet {name}; copy its patches")
         elif name not in sets:
             fix = advice(name, sets) if sets else "add it to baseComposition.patchSets"
-            self._refuse(place, f"there is no patch set {name}; {fix}")
+            place.report("patch", f"there is no patch set {name}; {fix}")
         return (sets or {}).get(name, [])
 
     def _patch(self, fields: Json, place: Place) -> CheckedPatch | None:
-        patch: Patch = self._language.Patch(fields)
+        patch = self._language.Patch(fields)
         places = [place.at("fromFieldPath")]
         if "combine" in fields:
             variables = place.at("combine", "variables")
@@ -95,10 +93,11 @@ class PatchReader:
         for text, here in zip(patch.sources, places, strict=True):
             sources.append((self.path(text, here), here))
             if "[*]" in text:
-                self._refuse(here, f"{text} has a wildcard, which only toFieldPath may; remove it")
+                message = f"{text} has a wildcard, which only toFieldPath may; remove it"
+                here.report("patch", message)
         if {"toFieldPath", "mergeOptions"} <= fields.get("policy", {}).keys():
             message = "policy.toFieldPath replaces policy.mergeOptions; give only one"
-            self._refuse(place.at("policy"), message)
+            place.at("policy").report("patch", message)
         for index, transform in enumerate(fields.get("transforms", [])):
             fields["transforms"][index] = self._transform(transform, place.at("transforms", index))
         here = place.at("toFieldPath" if "toFieldPath" in fields else "fromFieldPath")
@@ -106,51 +105,45 @@ class PatchReader:
         return CheckedPatch(fields, patch.is_to_composite, sources, target, here)
 
     def _transform(self, written: Json, place: Place) -> Json | None:
-        kind = written.get("type")
-        if not self._is_supported(
-            "the transform", kind, self._language.TRANSFORMS, place.at("type")
-        ):
-            return None
-        fields: Json | None = self._transform_shapes[str(kind)].read(written, place, self._findings)
+        kind: Any = written.get("type")
+        fields: Json | None = _read_as("the transform", kind, self._transforms, written, place)
         if fields is None:
             return None
-        settings, place = fields[str(kind)], place.at(str(kind))
+        settings, place = fields[kind], place.at(kind)
         if kind in self._language.OPERATIONS:
-            self._check_operation(str(kind), settings, place)
+            self._check_operation(kind, settings, place)
         elif kind == "convert":
             asked = settings["toType"], settings.get("format", "none")
             if asked not in self._language.CONVERSIONS:
                 formats = [how for to, how in self._language.CONVERSIONS if to == asked[0]]
                 message = f"nothing converts to {asked[0]} with format {asked[1]}"
-                self._refuse(place.at("format"), f"{message}; use format {' or '.join(formats)}")
+                place.at("format").report("patch", f"{message}; use format {' or '.join(formats)}")
         return fields
 
     def _check_operation(self, kind: str, settings: Json, place: Place) -> None:
         name = self._language.operation_of(kind, settings)
         field = self._language.OPERATIONS[kind][name][0]
         if field not in settings:
-            self._refuse(place, f"a {kind} transform of type {name} needs {field}; add it")
+            place.report("patch", f"a {kind} transform of type {name} needs {field}; add it")
         elif field == "fmt":
             self._check_format(settings[field], 1, place.at(field))
         elif field == "regexp" and (fault := _regexp_fault(settings[field])):
-            self._refuse(place.at(field, "match"), fault)
+            place.at(field, "match").report("patch", fault)
 
     def _check_format(self, template: str, count: int, place: Place) -> None:
         try:
             self._language.plan_format(template, count)
         except ValueError as error:
-            self._refuse(place, f"the format {template!r} cannot work: {error}")
+            place.report("patch", f"the format {template!r} cannot work: {error}")
 
-    def _is_supported(self, what: str, name: Any, supported: Any, place: Place) -> bool:
-        if isinstance(name, str) and name in supported:
-            return True
-        problem = f"{what} has no type" if name is None else f"{what} {name} is not supported"
-        message = f"{problem}; use one of {', '.join(supported)}"
-        self._findings.append(place.finding("unsupported", message))
-        return False
 
-    def _refuse(self, place: Place, message: str) -> None:
-        self._findings.append(place.finding("patch", message))
+def _read_as(what: str, name: Any, shapes: dict[str, Shape], written: Json, place: Place) -> Any:
+    """Read a patch or a transform by the shape of its type. None if it has a fault."""
+    if isinstance(name, str) and name in shapes:
+        return shapes[name].read(written, place)
+    problem = f"{what} has no type" if name is None else f"{what} {name} is not supported"
+    place.at("type").report("unsupported", f"{problem}; use one of {', '.join(shapes)}")
+    return None
 
 
 def _regexp_fault(regexp: Json) -> str | None:

@@ -9,7 +9,7 @@ from bp_crossplane.blueprint.offerings.patch_checks import CheckedPatch, PatchRe
 from bp_crossplane.blueprint.offerings.schemas import path_fault
 from bp_crossplane.blueprint.offerings.shapes import CONNECTION_DETAIL, Place
 from bp_crossplane.kube import Kind
-from bp_crossplane.manifests import FieldPath, Finding, Json, format_path
+from bp_crossplane.manifests import FieldPath, Json, format_path
 
 _SOURCE_FIELDS = {
     "FromValue": "value",
@@ -41,11 +41,11 @@ class ResourceReader:
     language: Language
     patches: PatchReader
     kinds: dict[tuple[str, str], Kind]
-    findings: list[Finding]
 
     def read(self, entry: Entry, sets: dict[str, list[CheckedPatch]]) -> Resource | None:
-        """Return the resource, or None after adding what is wrong with it."""
-        known = len(self.findings)
+        """Return the resource, or None after reporting what is wrong with it."""
+        findings = entry.in_plan.findings
+        known = len(findings)
         base = entry.fields.get("base", {})
         patches = self.patches.read_all(
             entry.fields.get("patches", []), entry.place("patches"), sets
@@ -57,25 +57,25 @@ class ResourceReader:
                 f"there is no schema for {named}; use Release (helm.crossplane.io/v1beta1), or add "
                 "a table to platform/crossplane/kinds"
             )
-            self.findings.append(entry.place("base", "kind").finding("kind", message))
+            entry.place("base", "kind").report("kind", message)
             return None
         for patch in patches:
             self._check_paths(patch, kind)
         # What a faulty patch was meant to set would be reported again as missing.
-        if len(self.findings) > known:
+        if len(findings) > known:
             return None
         patched, targets = self._trial(base, patches)
         for violation in kind.check_schema(patched):
             if not _is_covered(violation.path, targets) or violation.rule == "unknown-field":
                 place = entry.place("base", *violation.path)
-                self.findings.append(place.finding("base", f"{kind.kind}: {violation.message}"))
-        if len(self.findings) > known:
+                place.report("base", f"{kind.kind}: {violation.message}")
+        if len(findings) > known:
             return None
         details = [
             self._detail(written, entry.place("connectionDetails", index), kind, patched, targets)
             for index, written in enumerate(entry.fields.get("connectionDetails", []))
         ]
-        return Resource(base, patches, details) if len(self.findings) == known else None
+        return Resource(base, patches, details) if len(findings) == known else None
 
     def _check_paths(self, patch: CheckedPatch, kind: Kind) -> None:
         if patch.is_to_composite:
@@ -89,13 +89,13 @@ class ResourceReader:
         ):
             fix = f"patch a field of its spec, or its metadata's {', '.join(_OWN_METADATA)}"
             message = f"a patch cannot set the {kind.kind}'s {format_path(target)}; {fix}"
-            self.findings.append(patch.target_place.finding("field-path", message))
+            patch.target_place.report("field-path", message)
         else:
             self._check_path(target, patch.target_place, kind)
 
     def _check_path(self, path: FieldPath, place: Place, kind: Kind) -> None:
         if fault := path_fault(kind.schema, path):
-            self.findings.append(place.finding("field-path", f"a {kind.kind} {fault}"))
+            place.report("field-path", f"a {kind.kind} {fault}")
 
     def _trial(self, base: Json, patches: list[CheckedPatch]) -> tuple[Json, list[FieldPath]]:
         """Return the base with an empty map wherever a patch will write, and those paths."""
@@ -108,13 +108,13 @@ class ResourceReader:
                 targets += self._try(patched, patch.target)
             except ValueError as error:
                 message = f"{format_path(patch.target)} cannot be patched: {error}; mend the path"
-                self.findings.append(patch.target_place.finding("field-path", message))
+                patch.target_place.report("field-path", message)
         return patched, targets
 
     def _try(self, patched: Json, target: FieldPath) -> list[FieldPath]:
         if self.language.WILDCARD in target:
             if paths := self.language.expand_path(patched, target):
-                return paths
+                return list(paths)
             raise ValueError("a wildcard stands only for fields that the base has, and it has none")
         if self.language.expand_path(patched, target):
             return [target]
@@ -128,7 +128,7 @@ class ResourceReader:
     def _detail(
         self, written: Json, place: Place, kind: Kind, patched: Json, targets: list[FieldPath]
     ) -> Json:
-        detail = CONNECTION_DETAIL.read(written, place, self.findings)
+        detail = CONNECTION_DETAIL.read(written, place)
         if detail is None:
             return {}
         named = [_SOURCE_FIELDS[detail["type"]]] if "type" in detail else _SOURCE_FIELDS.values()
@@ -137,14 +137,14 @@ class ResourceReader:
         if field is None or name is None:
             lacking = " or ".join(named) if field is None else "name"
             message = f"this connection detail has no {lacking}; add it"
-            self.findings.append(place.finding("connection", message))
+            place.report("connection", message)
             return {}
         here = place.at(field)
         if field == "fromFieldPath":
             self._check_path(self.patches.path(detail[field], here), here, kind)
         elif field != "value" and (fault := _supply_fault(detail[field], patched, targets)):
             message = f"nothing supplies the connection key {detail[field]}; {fault}"
-            self.findings.append(here.finding("connection", message))
+            here.report("connection", message)
         return {"name": name, field: detail[field]}
 
 

@@ -12,14 +12,14 @@ from bp_crossplane.blueprint.offerings.shapes import (
     TEXT,
     Place,
     Shape,
-    advice,
     list_of,
     map_of,
     one_of,
     record,
 )
+from bp_crossplane.blueprint.values import advice
 from bp_crossplane.kube import Kind
-from bp_crossplane.manifests import FieldPath, Finding, Json, format_path
+from bp_crossplane.manifests import FieldPath, Json, format_path
 
 _RULES = "x-kubernetes-validations"
 _INT_OR_STRING = "x-kubernetes-int-or-string"
@@ -70,48 +70,42 @@ _NODE = Shape(
 )
 
 
-def checked_schema(
-    written: object, place: Place, findings: list[Finding], *, needs_type: bool = True
-) -> Json:
-    """Return a declared schema without its empty keywords, after adding what is wrong with it.
+def checked_schema(written: object, place: Place, *, needs_type: bool = True) -> Json:
+    """Return a declared schema without its empty keywords, after reporting what is wrong with it.
 
     An API server accepts any schema in an XRD, and Crossplane then fails to make the CRD.
     """
-    known = len(findings)
-    node: Json = _NODE.read(written, place, findings) or {}
-    if len(findings) > known:
+    known = len(place.findings)
+    node: Json = _NODE.read(written, place) or {}
+    if len(place.findings) > known:
         return node
     # Crossplane writes the types of the root, the spec and the status itself.
     path = place.path[place.path.index("openAPIV3Schema") + 1 :]
     needs_type = needs_type and not (len(path) <= 2 and {*path[:1]} <= {"properties"})
     if needs_type and not node.keys() & {"type", PRESERVE, _INT_OR_STRING}:
-        findings.append(place.finding("schema", "this part of the schema has no type; add one"))
+        place.report("schema", "this part of the schema has no type; add one")
     if node.get("type") == "array" and "items" not in node:
-        findings.append(place.finding("schema", "this array has no items; add their schema"))
-    _check_children(
-        node, place, findings, needs_type=not {*path} & {"allOf", "anyOf", "oneOf", "not"}
-    )
-    if "default" in node and len(findings) == known:
+        place.report("schema", "this array has no items; add their schema")
+    _check_children(node, place, needs_type=not {*path} & {"allOf", "anyOf", "oneOf", "not"})
+    if "default" in node and len(place.findings) == known:
         holder = Kind("v1", "Default", namespaced=False, schema=record(default=node))
         sample = {"apiVersion": "v1", "kind": "Default", "default": node["default"]}
-        faults = holder.check_schema(sample)
-        findings += [place.at(*fault.path).finding("schema", fault.message) for fault in faults]
+        for fault in holder.check_schema(sample):
+            place.at(*fault.path).report("schema", fault.message)
     return node
 
 
-def _check_children(node: Json, place: Place, findings: list[Finding], *, needs_type: bool) -> None:
+def _check_children(node: Json, place: Place, *, needs_type: bool) -> None:
     for name, child in node.get("properties", {}).items():
         here = place.at("properties", name)
-        node["properties"][name] = checked_schema(child, here, findings, needs_type=needs_type)
+        node["properties"][name] = checked_schema(child, here, needs_type=needs_type)
     for keyword in ("items", "additionalProperties", "not"):
         if not isinstance(node.get(keyword, True), bool):
             typed = needs_type and keyword != "not"
-            node[keyword] = checked_schema(
-                node[keyword], place.at(keyword), findings, needs_type=typed
-            )
+            node[keyword] = checked_schema(node[keyword], place.at(keyword), needs_type=typed)
     for keyword in node.keys() & {"allOf", "anyOf", "oneOf"}:
         node[keyword] = [
-            checked_schema(branch, place.at(keyword, index), findings, needs_type=False)
+            checked_schema(branch, place.at(keyword, index), needs_type=False)
             for index, branch in enumerate(node[keyword])
         ]
 

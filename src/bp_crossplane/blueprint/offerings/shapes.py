@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any, Self
 
 from bp_crossplane.kube import Kind
-from bp_crossplane.manifests import Document, FieldPath, Finding, Json, Severity, nearest
+from bp_crossplane.manifests import Document, FieldPath, Finding, Json, Severity
 
 PRESERVE = "x-kubernetes-preserve-unknown-fields"
 TEXT: Json = {"type": "string"}
@@ -17,16 +17,17 @@ ANYTHING: Json = {PRESERVE: True}
 
 @dataclasses.dataclass(frozen=True)
 class Place:
-    """A field of a definition's file."""
+    """A field of a definition's file, and the list that collects what is wrong in such files."""
 
     document: Document
     path: FieldPath
+    findings: list[Finding]
 
     def at(self, *steps: str | int) -> Self:
         return dataclasses.replace(self, path=(*self.path, *steps))
 
-    def finding(self, rule: str, message: str, severity: Severity = "error") -> Finding:
-        return self.document.finding(self.path, f"offering-{rule}", message, severity)
+    def report(self, rule: str, message: str, level: Severity = "error") -> None:
+        self.findings.append(self.document.finding(self.path, f"offering-{rule}", message, level))
 
     def __str__(self) -> str:
         return f"{self.document.file}:{self.document.line(self.path)}"
@@ -40,17 +41,15 @@ class Shape:
         holder = record(**{noun: schema})
         self._kind = Kind("v1", "Part", namespaced=False, schema=holder)
 
-    def read(self, value: Any, place: Place, findings: list[Finding]) -> Any:
-        """Return the value without its empty fields, or None after adding what is wrong."""
+    def read(self, value: Any, place: Place) -> Any:
+        """Return the value without its empty fields, or None after reporting what is wrong."""
         if value is None:
-            findings.append(place.finding("shape", f"this {self._noun} is empty; fill it in"))
+            place.report("shape", f"this {self._noun} is empty; fill it in")
             return None
         header = {"apiVersion": "v1", "kind": "Part", "metadata": {"name": "part"}}
         admission = self._kind.admit(header | {self._noun: value})
-        findings += [
-            place.at(*violation.path[1:]).finding("shape", violation.message)
-            for violation in admission.violations
-        ]
+        for violation in admission.violations:
+            place.at(*violation.path[1:]).report("shape", violation.message)
         return None if admission.violations else admission.object[self._noun]
 
 
@@ -70,12 +69,6 @@ def one_of(choices: Any) -> Json:
 def map_of(value: Json) -> Json:
     """A map in which an entry that was left empty is still judged."""
     return {"type": "object", "additionalProperties": value | {"nullable": True}}
-
-
-def advice(name: Any, choices: Any) -> str:
-    """Say what to write instead of a name that is not among the choices."""
-    guess = nearest(str(name), choices)
-    return f"did you mean {guess}?" if guess else f"use one of {', '.join(choices)}"
 
 
 def _form(pattern: str, longest: int, description: str) -> Json:

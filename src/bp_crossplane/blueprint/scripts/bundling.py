@@ -15,14 +15,16 @@ from pathlib import Path
 from bp_crossplane.blueprint.scripts.running import SETTINGS_LINE, load_script
 from bp_crossplane.blueprint.scripts.sources import Source, parse
 from bp_crossplane.blueprint.tables import FOR_PROVIDER, Table
-from bp_crossplane.manifests import Finding, FindingsError, Json, nearest, read_text
+from bp_crossplane.manifests import Finding, FindingsError, Json, Severity, did_you_mean, read_text
 from bp_crossplane.workspace import Workspace
 
 FUNCTIONS = "platform/crossplane/functions"
 
 # All that function-python's image offers beside the standard library.
 _SDK = ("crossplane", "google")
-_CORE, _KINDS = "shared/core.py", "shared/kinds.py"
+_LAST_LINES = """BUNDLED_MODULES = load(SOURCES, CONSTANTS)
+compose = BUNDLED_MODULES["__script__"].compose
+"""
 # What would end the quotes, leave a YAML block, or be rewritten by the chart or by Helm.
 _UNSAFE = re.compile(
     r"""'(?='')|S(?=ETTINGS_JSON = "\{\}")|\#(?= include )|<(?=no value>)|[^\n -~]"""
@@ -36,7 +38,6 @@ class Bundle:
     # The script's text for each file, in order, by the name under which a chart may store it.
     sections: dict[str, str]
     constants: dict[str, str]
-    entry: str | None
     warnings: tuple[Finding, ...]
 
     @property
@@ -59,16 +60,10 @@ class Bundle:
 
     def text(self, **constants: str) -> str:
         """Return the script. A module that sets one of the constants to "{}" gets its value."""
-        given = (self.constants | constants).items()
-        return (
-            f'{SETTINGS_LINE}\nCONSTANTS = {{"SETTINGS_JSON": SETTINGS_JSON}}\n'
-            + "".join(
-                f'CONSTANTS["{name}"] = {_quoted(value + chr(10))}\n' for name, value in given
-            )
-            + f"BUNDLE_ENTRY = {self.entry!r}\nSOURCES = {{}}\n"
-            + "".join(self.sections.values())
-            + 'MODULES = load(SOURCES, CONSTANTS)\ncompose = MODULES["__script__"].compose\n'
-        )
+        lines = [f'{SETTINGS_LINE}\nCONSTANTS = {{"SETTINGS_JSON": SETTINGS_JSON}}\n']
+        for name, value in (self.constants | constants).items():
+            lines.append(f'CONSTANTS["{name}"] = {_quoted(value + chr(10))}\n')
+        return "".join([*lines, "SOURCES = {}\n", *self.sections.values(), _LAST_LINES])
 
 
 class Scripts:
@@ -85,8 +80,8 @@ class Scripts:
         """Bundle functions/<name>.py. Comments are left out, as Helm has 1 MiB for all."""
         main = f"{name}.py"
         if main not in self.files:
-            advice = self._workspace.advice_on_missing(f"{FUNCTIONS}/{main}", "add it")
-            raise self._fault(main, 1, f"a Composition needs this script; {advice}")
+            problem = "a Composition needs this script"
+            raise self._workspace.missing(f"{FUNCTIONS}/{main}", "script", problem)
         sources: dict[str, Source] = {}
         warnings = tuple(self._add(main, sources, ()))
         if "compose" not in sources[main].bound:
@@ -97,12 +92,8 @@ class Scripts:
         }
         loader = parse(read_text(Path(__file__).with_name("loader.py"))).terse
         sections["shared/bp-loader.py"] = re.sub(r"(?m)^\n", "", loader)
-        constants = {"FACTS_JSON": self._facts(sources)} if _KINDS in sources else {}
-        # An exchange brings its settings to shared.core, and to no other module.
-        readers = {file for file, source in sources.items() if "SETTINGS_JSON" in source.text}
-        takes_exchange = readers == {_CORE} and {"answer", "Exchange"} <= sources[_CORE].bound
-        entry = sources[main].entry if takes_exchange else None
-        return Bundle(sections, constants, entry, warnings)
+        constants = {"FACTS_JSON": self._facts(sources)} if "shared/kinds.py" in sources else {}
+        return Bundle(sections, constants, warnings)
 
     def faults_in_loading(self, script: str) -> Iterator[Finding]:
         """Run a script's top level, and report what one of our files raises there."""
@@ -112,7 +103,7 @@ class Scripts:
             frames = traceback.extract_tb(error.__traceback__)
             for at in [each for each in frames if each.filename in self.files][-1:]:
                 message = f"loading the script raises {error!r}; mend it"
-                yield from self._fault(at.filename, at.lineno or 1, message).findings
+                yield self._finding(at.filename, at.lineno or 1, message)
 
     def _add(
         self, file: str, sources: dict[str, Source], importers: tuple[str, ...]
@@ -129,33 +120,27 @@ class Scripts:
                     yield from self._add(helper, sources, (*importers, file))
         # The first release joined all files in one module, so a script may rely on a helper's name.
         borrowed = []
-        has_star = any(alias.name == "*" for node in source.imports for alias in node.names)
         for name in sorted(source.unbound):
             if owner := next((it for it in sources if name in sources[it].bound), None):
                 borrowed.append(line := f"from {_module(owner)} import {name}")
-                if not has_star:
+                if not source.has_star:
                     message = f"{name} is used but not imported; import it, or add `{line}`"
-                    yield Finding(
-                        self._shown(file), source.line_of(name), "warning", "script", message
-                    )
+                    yield self._finding(file, source.line_of(name), message, "warning")
         sources[file] = parse(f"{'; '.join(borrowed)}\n{source.text}") if borrowed else source
 
     def _helpers(self, file: str, node: ast.Import | ast.ImportFrom) -> Iterator[str]:
         """Yield the helpers that an import runs, and refuse what the cluster cannot import."""
-        names = [alias.name for alias in node.names]
-        is_from = isinstance(node, ast.ImportFrom)
-        modules = (
-            ["." * node.level + (node.module or "")] if isinstance(node, ast.ImportFrom) else names
-        )
+        modules, names = [alias.name for alias in node.names], list[str]()
+        if isinstance(node, ast.ImportFrom):
+            modules, names = ["." * node.level + (node.module or "")], modules
         for module in modules:
             top = module.partition(".")[0]
             if top == "shared":
-                yield from self._files_of(file, node.lineno, module, names if is_from else [])
+                yield from self._files_of(file, node.lineno, module, names)
             elif top == "__future__" or (top not in sys.stdlib_module_names and top not in _SDK):
                 fix = "use only the standard library, the SDK and the helpers in `shared`"
-                raise self._fault(
-                    file, node.lineno, f"function-python cannot import {module}; {fix}"
-                )
+                message = f"function-python cannot import {module}; {fix}"
+                raise self._fault(file, node.lineno, message)
 
     def _files_of(self, file: str, line: int, module: str, names: list[str]) -> Iterator[str]:
         path = module.replace(".", "/")
@@ -169,13 +154,12 @@ class Scripts:
         yield from filter(None, [own])
         source = self._parse(own) if own else parse("")
         submodules = {it.partition("/")[0].removesuffix(".py") for it in inner}
-        is_open = any(alias.name == "*" for node in source.imports for alias in node.names)
+        known = source.bound | submodules
         for name in names:
             if name in submodules:
                 yield from self._files_of(file, line, f"{module}.{name}", [])
-            elif name not in (*source.bound, "*") and not is_open:
-                guess = nearest(name, source.bound | submodules)
-                fix = f"did you mean {guess}?" if guess else "import it from where it is defined"
+            elif name not in (*source.bound, "*") and not source.has_star:
+                fix = did_you_mean(name, known, "import it from where it is defined")
                 raise self._fault(file, line, f"{module} has no {name}; {fix}")
 
     def _facts(self, sources: dict[str, Source]) -> str:
@@ -188,18 +172,16 @@ class Scripts:
 
     def _read(self, file: str) -> Source:
         try:
-            return parse(read_text(self.files[file], self._shown(file)))
+            return parse(self._workspace.read_text(self.files[file]))
         except (SyntaxError, ValueError) as error:
             line, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
             raise self._fault(file, line or 1, f"{problem}; mend it") from error
 
-    def _shown(self, file: str) -> str:
-        return self._workspace.display(
-            self.files.get(file, self._workspace.root / FUNCTIONS / file)
-        )
+    def _finding(self, file: str, line: int, message: str, level: Severity = "error") -> Finding:
+        return Finding(self._workspace.display(self.files[file]), line, level, "script", message)
 
     def _fault(self, file: str, line: int, message: str) -> FindingsError:
-        return FindingsError([Finding(self._shown(file), line, "error", "script", message)])
+        return self._workspace.fault(self.files[file], "script", message, line)
 
 
 def _facts_of(table: Table) -> Json:

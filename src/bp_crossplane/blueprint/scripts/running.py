@@ -1,12 +1,17 @@
 """A Composition's script, loaded in this process. Calls share nothing that differs between them."""
 
 import functools
+import inspect
 import json
-from collections.abc import Callable
 from typing import Any
 
 # The chart rewrites this line with a sovereign's values.
 SETTINGS_LINE = 'SETTINGS_JSON = "{}"'
+# The bytecode of a `compose` that only passes its arguments on, without and with a docstring.
+_ONLY_RUNS = {
+    compile(f"def compose(a, b): {it}run(a, b, build)", "", "exec").co_consts[0].co_code
+    for it in ("", "'Docstring'; ")
+}
 
 
 class Script:
@@ -15,36 +20,37 @@ class Script:
     def __init__(self, text: str) -> None:
         self._text = text
         self._names = _execute(text)
-        self._is_bundle = "BUNDLE_ENTRY" in self._names
+        # A bundle's modules, by name.
+        self.modules: dict[str, Any] = self._names.get("BUNDLED_MODULES", {})
+        self._build = self._what_it_runs() if "shared.core" in self.modules else None
         # Whether all that `compose` does is to call shared.core.run, so that `call` can stand in.
-        self.takes_exchange = bool(self._names.get("BUNDLE_ENTRY"))
-        self._compose_for = functools.lru_cache(maxsize=16)(self._with_settings)
-
-    @property
-    def modules(self) -> dict[str, Any]:
-        """A bundle's modules, by name."""
-        return dict(self._names["MODULES"])
+        self.takes_exchange = self._build is not None
+        # The `compose` that function-python finds on a sovereign with these settings.
+        self.compose_for = functools.lru_cache(maxsize=16)(self._with_settings)
 
     def call(self, exchange: Any) -> None:
         """Answer a shared.core.Exchange, which brings its own settings."""
-        modules = self._names["MODULES"]
-        build = getattr(modules["__script__"], self._names["BUNDLE_ENTRY"])
-        modules["shared.core"].answer(exchange, build)
+        self.modules["shared.core"].answer(exchange, self._build)
 
-    def compose_for(self, settings_json: str) -> Callable[[Any, Any], Any]:
-        """Return the `compose` that function-python finds on a sovereign with these settings."""
-        compose: Callable[[Any, Any], Any] = self._compose_for(settings_json)
-        return compose
+    def _what_it_runs(self) -> Any:
+        compose, core = self._names["compose"], self.modules["shared.core"]
+        # An exchange brings its settings to shared.core, and to no other module.
+        readers = [file for file, text in self._names["SOURCES"].items() if "SETTINGS_JSON" in text]
+        if readers != ["shared/core.py"] or not hasattr(core, "Exchange"):
+            return None
+        code = compose.__code__ if inspect.isfunction(compose) else None
+        if not code or code.co_argcount != 2 or code.co_code not in _ONLY_RUNS:
+            return None
+        run, build = map(compose.__globals__.get, code.co_names)
+        return build if run is core.run else None
 
     def _with_settings(self, settings_json: str) -> Any:
         names = self._names
-        if self._is_bundle:
+        if self.modules:
             constants = names["CONSTANTS"] | {"SETTINGS_JSON": settings_json}
             return names["load"](names["SOURCES"], constants)["__script__"].compose
-        if SETTINGS_LINE in self._text:
-            line = f"SETTINGS_JSON = {json.dumps(settings_json)}"
-            names = _execute(self._text.replace(SETTINGS_LINE, line))
-        return names["compose"]
+        line = f"SETTINGS_JSON = {json.dumps(settings_json)}"
+        return _execute(self._text.replace(SETTINGS_LINE, line))["compose"]
 
 
 @functools.lru_cache(maxsize=256)

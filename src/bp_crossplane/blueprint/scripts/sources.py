@@ -12,9 +12,8 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self.text = text.replace("\r", "\n").rstrip("\n") + "\n"
-        self._tree = ast.parse(self.text)
-        compile(self._tree, "<script>", "exec")
-        self._nodes = list(ast.walk(self._tree))
+        compile(self.text, "<script>", "exec")
+        self._nodes = list(ast.walk(ast.parse(self.text)))
         top = symtable.symtable(self.text, "<script>", "exec")
         symbols = [
             symbol
@@ -26,29 +25,12 @@ class Source:
         self.bound = {it.get_name() for it in symbols if it.is_assigned() or it.is_imported()}
         self.unbound = {it.get_name() for it in symbols} - self.bound - vars(builtins).keys()
         self.imports = [it for it in self._nodes if isinstance(it, ast.Import | ast.ImportFrom)]
+        self.has_star = any(alias.name == "*" for it in self.imports for alias in it.names)
         self.constants = {it.value for it in self._nodes if isinstance(it, ast.Constant)}
 
     def line_of(self, name: str) -> int:
         uses = (it.lineno for it in self._nodes if isinstance(it, ast.Name) and it.id == name)
         return min(uses, default=1)
-
-    @functools.cached_property
-    def entry(self) -> str | None:
-        """The name `build`, if `compose` is nothing but shared.core's `run(req, rsp, build)`."""
-        found: dict[str, str] = {}
-        for node in self._tree.body:
-            match node:
-                case ast.ImportFrom(module="shared.core"):
-                    found |= {it.asname or it.name: it.name for it in node.names}
-                case ast.FunctionDef(name="compose", decorator_list=[], args=arguments):
-                    match node.body[1:] if ast.get_docstring(node) else node.body:
-                        case [ast.Expr(ast.Call(ast.Name(run), [*given, ast.Name(build)], []))]:
-                            names = [it.arg for it in arguments.args]
-                            is_passed_on = [*map(ast.unparse, given)] == names
-                            is_ours = found.get(run) == "run" and self._bindings(run) == 1
-                            if is_passed_on and is_ours and self._bindings("compose") == 1:
-                                return build
-        return None
 
     @functools.cached_property
     def terse(self) -> str:
@@ -65,16 +47,6 @@ class Source:
                     docstrings |= _lines_of(node.body[0])
         idle |= docstrings
         return "\n".join("" if number in idle else line for number, line in lines.items())
-
-    def _bindings(self, name: str) -> int:
-        count = 0
-        for node in self._nodes:
-            match node:
-                case ast.Name(bound, ast.Store()) | ast.FunctionDef(bound):
-                    count += bound == name
-                case ast.alias():
-                    count += (node.asname or node.name) == name
-        return count
 
 
 parse = functools.lru_cache(maxsize=256)(Source)
