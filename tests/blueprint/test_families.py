@@ -19,6 +19,21 @@ from support.harness.programs import need
 TOY = files_of("docs/adding-a-family.md")
 FAMILY = "platform/crossplane/families/toy/family.yaml"
 CONFIG = "platform/crossplane/families/toy/templates/config.yaml"
+XRD = "platform/crossplane/compositions/xrd-toy-bucket.yaml"
+SCRIPT = "platform/crossplane/functions/toy-bucket.py"
+TABLE = "platform/crossplane/kinds/toy.yaml"
+
+
+def findings_of(workspace):
+    need("helm")
+    try:
+        blueprint, report = load_blueprint(workspace), Report()
+    except FindingsError as error:
+        return error.findings
+    with staged_chart(blueprint) as chart:
+        check_blueprint(workspace, blueprint, chart, report)
+    report.finish(blueprint)
+    return report.findings
 
 
 def toy(folder, file=FAMILY, old="", new=""):
@@ -121,3 +136,63 @@ def test_a_mistake_in_its_template_is_reported_there(tmp_path, old, new, severit
     assert {(it.file.endswith(CONFIG), it.severity) for it in report.findings} == {(True, severity)}
     assert words in report.findings[0].message
     assert report.findings[0].line == (line_of(CONFIG, old) if "defined" in words else 1)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "severity", "words"),
+    [
+        (FAMILY, " field: spec.parameters.", " field: spec.parameter.", "error", "parameters?"),
+        (FAMILY, "{spec.parameters.name}", "{spec.parameters.nme}", "error", "mean name?"),
+        (FAMILY, "nameField: spec.", "nameField: spc.", "error", "did you mean spec?"),
+        (FAMILY, "scope: fleet", "kinds: [ToyBuckt]", "error", "did you mean ToyBucket?"),
+        (
+            FAMILY,
+            "externalNames: fleet",
+            "idFields: {ToyBucket: id}",
+            "error",
+            "status.id",
+        ),
+        (FAMILY, "*.toy.example", "*.toy.exampl", "warning", "activates no kind"),
+        (TABLE, "type: number", "type: int", "error", '"integer", "boolean", "object", "list"'),
+        (XRD, "type: integer", "type: int", "error", "integer"),
+        (XRD, "minimum: 1", "minimun: 1", "warning", "did you mean minimum?"),
+        (SCRIPT, "is_healthy(obs", "is_helthy(obs", "warning", "did you mean is_healthy?"),
+    ],
+)
+def test_a_slip_that_would_pass_silently_is_reported_at_its_line(
+    tmp_path, file, old, new, severity, words
+):
+    (finding,) = findings_of(toy(tmp_path, file, old, new))
+
+    assert finding.file.endswith(file) and words in finding.message
+    assert (finding.line, finding.severity) == (line_of(file, old), severity)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('id_field = "bucketId"', 'id_field = "bucketID"', "did you mean bucketId?"),
+        ('@% set kind = "ToyBucket" %@', "", "'kind' is undefined"),
+        ("block status", "block stauts", "there is no block status; add it"),
+    ],
+)
+def test_what_a_partial_is_given_wrong_is_blamed_on_the_file_that_extends_it(
+    tmp_path, old, new, words
+):
+    (finding,) = findings_of(toy(tmp_path, XRD, old, new))
+    assert finding.file.endswith(XRD) and words in finding.message
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("/templates/", "/template/", "did you mean templates?"),
+        ("/adopt.py", "/rule.py", "did you mean rules.py?"),
+        ("toy-bucket.yaml", "toy-bucket.yml", "each named *.yaml"),
+        ("/kinds/", "/kind/", "or add it to a table in platform/crossplane/kinds"),
+    ],
+)
+def test_a_misnamed_file_is_not_passed_over(tmp_path, old, new, words):
+    files = {name.replace(old, new): text for name, text in TOY.items()}
+    findings = findings_of(write_sources(tmp_path, files, layered=True))
+    assert [it for it in findings if words in it.message]

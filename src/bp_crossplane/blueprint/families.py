@@ -49,6 +49,11 @@ class UniqueKey:
     # If set, a clash of two adopted claims is only a warning, with this advice.
     fix_if_adopted: str | None = None
 
+    @property
+    def slots(self) -> list[tuple[str, ...]]:
+        """The fields that `what` quotes."""
+        return [tuple(slot.split(".")) for slot in _SLOT.findall(self.what) if slot != "kind"]
+
     def value(self, obj: Json) -> Any:
         """Return what a claim or composite has at `field`, or None."""
         return field(obj, *self.field)

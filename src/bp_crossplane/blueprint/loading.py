@@ -17,7 +17,7 @@ from bp_crossplane.manifests import Document, Finding, FindingsError
 from bp_crossplane.workspace import Workspace
 
 SWITCH_ANNOTATION = "compose.openova.io/switch"
-_API_FILE = re.compile(r"(?:xrd|composition)-([^/]*)\.yaml")
+_API_FILE = re.compile(r"(?:xrd|composition)-([^/]*)\.ya?ml")
 _XRD = ("apiextensions.crossplane.io/v1", "CompositeResourceDefinition")
 _COMPOSITION = ("apiextensions.crossplane.io/v1", "Composition")
 

@@ -14,6 +14,7 @@ from bp_crossplane.workspace import is_installed
 GROUP = "compose.openova.io"
 CHART_NAME = "bp-crossplane"
 FAMILY_LABEL = "catalyst.openova.io/composition-family"
+ID_FIELD = f"{GROUP}/id-field"
 STAGES = ("apis", "configs")
 
 
@@ -45,6 +46,11 @@ class Api:
     def claim_kind(self) -> str | None:
         kind: str | None = self.xrd.data["spec"].get("claimNames", {}).get("kind")
         return kind
+
+    @property
+    def kind(self) -> str:
+        """The kind that users write."""
+        return self.claim_kind or self.composite_kind
 
     @property
     def schema(self) -> Json:
@@ -112,8 +118,8 @@ class Blueprint:
 
     def id_field(self, api: Api) -> str | None:
         """Return the status field that holds the ID of one of this API's claims."""
-        own = api.xrd.data["metadata"].get("annotations", {}).get(f"{GROUP}/id-field")
-        return own or self.family_of(api).id_fields.get(api.claim_kind or api.composite_kind)
+        own = api.xrd.data["metadata"].get("annotations", {}).get(ID_FIELD)
+        return own or self.family_of(api).id_fields.get(api.kind)
 
     def values(self, overrides: Json | None = None) -> Json:
         """Lay a sovereign's values over the chart's."""

@@ -22,8 +22,7 @@ def reference_pages(blueprint: Blueprint) -> dict[str, str]:
     """Return a Markdown page for each API but the offerings, and an index, by file name."""
     apis = [api for api in blueprint.apis if api.family != OFFERINGS]
     rows = [
-        _row(f"[{_title(api)}]({api.name}.md)", _switches(api), _summary(api.schema))
-        for api in apis
+        _row(f"[{api.kind}]({api.name}.md)", _switches(api), _summary(api.schema)) for api in apis
     ]
     index = [_NOTICE, "", "# API reference", "", *_table(("Claim", "Needs", "Purpose"), rows)]
     pages = {"README.md": index} | {f"{api.name}.md": list(_page(api)) for api in apis}
@@ -38,7 +37,7 @@ def is_written_by_bp(path: Path) -> bool:
 def _page(api: Api) -> Iterator[str]:
     version = api.xrd.data["spec"]["versions"][0]["name"]
     spec, status = (api.schema.get("properties", {}).get(name, {}) for name in ("spec", "status"))
-    yield from (_NOTICE, "", f"# {_title(api)}", "", api.schema.get("description", ""), "")
+    yield from (_NOTICE, "", f"# {api.kind}", "", api.schema.get("description", ""), "")
     yield f"API version `{api.group}/{version}`, composite `{api.composite_kind}`."
     yield from (f"The chart installs it with {_switches(api)}.", "", "## Spec", "")
     fields = list(_fields(spec, ""))
@@ -96,10 +95,6 @@ def _notes(field: Json, required: bool) -> str:
         notes.append("one of " + ", ".join(f"`{value}`" for value in field["enum"]))
     notes += [words.format(field[bound]) for bound, words in _BOUNDS.items() if bound in field]
     return "; ".join(notes)
-
-
-def _title(api: Api) -> str:
-    return api.claim_kind or api.composite_kind
 
 
 def _switches(api: Api) -> str:

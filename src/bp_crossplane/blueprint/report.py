@@ -4,6 +4,7 @@ import dataclasses
 from collections import Counter
 
 from bp_crossplane.blueprint.model import Blueprint
+from bp_crossplane.blueprint.tables import KINDS
 from bp_crossplane.kube import Kind, Kinds, conform
 from bp_crossplane.kube.shapes import Shape, shape_of
 from bp_crossplane.manifests import Document, FieldPath, Finding, Json
@@ -65,9 +66,13 @@ class Report:
         self.engine = outcome.engine
         for index, violations in outcome.violations.items():
             emitted = self.emitted[index]
+            type_meta = (emitted.obj.get("apiVersion"), emitted.obj.get("kind"))
+            is_tabled = tuple(map(str, type_meta)) not in blueprint.complete_kinds
             for violation in violations:
                 path: FieldPath = violation.path if emitted.obj is emitted.source.data else ()
                 message = f"{emitted.label} is not valid: {violation.message}"
+                if violation.rule.startswith("unknown-") and is_tabled and "?" not in message:
+                    message += f", or add it to a table in {KINDS}"
                 self.findings.append(emitted.source.finding(path, "emitted", message))
         self.emitted = []
         self.checked = +self.checked

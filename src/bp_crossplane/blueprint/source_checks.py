@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bp_crossplane.blueprint.chart import KEEP, chart_files, release_size, templated_documents
-from bp_crossplane.blueprint.model import STAGES, Api, Blueprint
+from bp_crossplane.blueprint.family_checks import check_family, lacking_field
+from bp_crossplane.blueprint.model import ID_FIELD, STAGES, Api, Blueprint
 from bp_crossplane.blueprint.offerings import FAMILY as OFFERINGS
+from bp_crossplane.blueprint.offerings.schemas import checked_schema
+from bp_crossplane.blueprint.offerings.shapes import Place
 from bp_crossplane.blueprint.report import Emitted, Report
 from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, field, text_at
-from bp_crossplane.workspace import Workspace
+from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, Severity, field, text_at
+from bp_crossplane.workspace import Workspace, clone_root, is_installed
 
 # Crossplane silently drops every other keyword from these two nodes of an XRD's schema.
 _KEPT_KEYWORDS = {
@@ -35,7 +38,7 @@ def check_blueprint(
 ) -> None:
     """Check every API, and both stages of the staged chart with every family on."""
     seen: dict[tuple[str, str], Document] = {}
-    scripts = Scripts(workspace)
+    scripts, is_clone = Scripts(workspace), workspace.root == clone_root()
     for api in blueprint.apis:
         report.checked["XRD"] += 1
         report.checked["Composition"] += len(api.compositions)
@@ -55,7 +58,10 @@ def check_blueprint(
             if (first := seen.setdefault((kind, name), document)) is not document:
                 message = f"{kind} {name} is also defined in {first.file}; rename one"
                 report.findings.append(document.finding(("metadata",), "blueprint", message))
-
+    for family in blueprint.families.values():
+        # A workspace may have dropped APIs that an installed family.yaml speaks of.
+        if (file := family.files.get("family.yaml")) and (not is_installed(file) or is_clone):
+            report.findings += check_family(blueprint, family)
     _check_stages(workspace, blueprint, chart, report, seen)
 
 
@@ -113,9 +119,18 @@ def _check_xrd(blueprint: Blueprint, api: Api) -> Iterator[Finding]:
     if default and default not in api.compositions:
         message = f"there is no Composition {default}; use {', '.join(api.compositions)}"
         yield api.xrd.finding(("spec", "defaultCompositionRef"), "blueprint", message)
+    id_field = text_at(api.xrd.data, "metadata", "annotations", ID_FIELD)
+    if id_field and (fault := lacking_field(api, ("status", id_field))):
+        yield api.xrd.finding((), "blueprint", f"id_field is wrong, as a {api.kind} {fault}")
     for index, version in enumerate(spec["versions"]):
         root: FieldPath = ("spec", "versions", index, "schema", "openAPIV3Schema")
-        nodes = version.get("schema", {}).get("openAPIV3Schema", {}).get("properties", {})
+        schema = version.get("schema", {}).get("openAPIV3Schema", {})
+        checked_schema(schema, place := Place(api.xrd, root, []))
+        for finding in place.findings:
+            # Crossplane drops a keyword that it does not know, and the rest of the XRD works.
+            severity: Severity = "warning" if "not a known field" in finding.message else "error"
+            yield dataclasses.replace(finding, rule="blueprint", severity=severity)
+        nodes = schema.get("properties", {})
         for node in ("spec", "status"):
             for keyword in sorted(nodes.get(node, {}).keys() - _KEPT_KEYWORDS):
                 message = f"Crossplane drops {keyword} on {node}; move it to a field below"
@@ -128,10 +143,8 @@ def _check_xrd(blueprint: Blueprint, api: Api) -> Iterator[Finding]:
 def _check_composition(api: Api, composition: Document) -> Iterator[Finding]:
     named = composition.data["spec"]["compositeTypeRef"]
     versions = [each["name"] for each in api.xrd.data["spec"]["versions"] if each["referenceable"]]
-    if named not in [
-        {"apiVersion": f"{api.group}/{v}", "kind": api.composite_kind} for v in versions
-    ]:
-        message = (
-            f"this is not the XRD's type; use {api.composite_kind} at its referenceable version"
-        )
+    expected = [{"apiVersion": f"{api.group}/{v}", "kind": api.composite_kind} for v in versions]
+    if named not in expected:
+        fix = f"use {api.composite_kind} of the group {api.group}, at its referenceable version"
+        message = f"this is not the XRD's type; {fix}"
         yield composition.finding(("spec", "compositeTypeRef"), "blueprint", message)

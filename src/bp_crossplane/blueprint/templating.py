@@ -36,7 +36,7 @@ class Templates:
     def render(self, template: str, name: str) -> Document:
         """Render the one object of a file. Its lines are those of the template, where known."""
         if template not in self.files:
-            problem = "an API needs both an XRD and a Composition"
+            problem = "an API needs both an XRD and a Composition, each named *.yaml"
             raise self._workspace.missing(f"{COMPOSITIONS}/{template}", "blueprint", problem)
         path = self.files[template]
         file = self._workspace.display(path)

@@ -121,11 +121,12 @@ class Scripts:
         # The first release joined all files in one module, so a script may rely on a helper's name.
         borrowed = []
         for name in sorted(source.unbound):
+            message = f"{name} is not defined; {did_you_mean(name, source.bound, 'import it')}"
             if owner := next((it for it in sources if name in sources[it].bound), None):
                 borrowed.append(line := f"from {_module(owner)} import {name}")
-                if not source.has_star:
-                    message = f"{name} is used but not imported; import it, or add `{line}`"
-                    yield self._finding(file, source.line_of(name), message, "warning")
+                message = f"{name} is used but not imported; import it, or add `{line}`"
+            if not source.has_star:
+                yield self._finding(file, source.line_of(name), message, "warning")
         sources[file] = parse(f"{'; '.join(borrowed)}\n{source.text}") if borrowed else source
 
     def _helpers(self, file: str, node: ast.Import | ast.ImportFrom) -> Iterator[str]:

@@ -1,0 +1,60 @@
+"""What a family names but does not have. Such a slip would switch a rule off without a word."""
+
+import fnmatch
+from collections.abc import Iterator
+
+from bp_crossplane.blueprint.families import Family
+from bp_crossplane.blueprint.model import Api, Blueprint
+from bp_crossplane.blueprint.offerings.schemas import path_fault
+from bp_crossplane.blueprint.values import advice
+from bp_crossplane.kube import derive_crds
+from bp_crossplane.manifests import FieldPath, Finding, nearest
+
+_ENTRIES = ("templates", "rules", "adopt", "answers")
+
+
+def check_family(blueprint: Blueprint, family: Family) -> Iterator[Finding]:
+    """Hold family.yaml against the family's XRDs, the kind tables and its folder."""
+    apis = {it.kind: it for it in blueprint.apis if it.family == family.key}
+    for path, message in _unknown_names(family, apis) if apis else ():
+        yield family.document.finding(path, "family", message)
+    groups = {api_version.partition("/")[0] for api_version, _ in blueprint.tables}
+    for name, pin in family.providers.items() if apis else ():
+        for index, pattern in enumerate(pin.get("activate", ())):
+            # A table does not give its kind's plural, so only the group is compared.
+            if not fnmatch.filter(groups, f"*{pattern.partition('.')[2]}"):
+                message = f"{pattern} activates no kind that has a table; mend it, or add the table"
+                path = ("providers", name, "activate", index)
+                yield family.document.finding(path, "family", message, "warning")
+    for entry in {name.partition("/")[0] for name in family.files}:
+        stem = entry.removesuffix(".py")
+        if (meant := nearest(stem, _ENTRIES)) and stem not in _ENTRIES:
+            message = f"bp does not look for {entry}; did you mean {entry.replace(stem, meant)}?"
+            yield family.document.finding((), "family", message, "warning")
+
+
+def lacking_field(api: Api, steps: tuple[str, ...]) -> str | None:
+    """End a sentence about an API whose claims cannot have this field."""
+    version = next(it for it in derive_crds(api.xrd.data)[-1]["spec"]["versions"] if it["storage"])
+    # An XRD says nothing of metadata.
+    is_free = steps[0] == "metadata"
+    return None if is_free else path_fault(version["schema"]["openAPIV3Schema"], steps)
+
+
+def _unknown_names(family: Family, apis: dict[str, Api]) -> Iterator[tuple[FieldPath, str]]:
+    # Where each field is named, its steps, and the kinds of which one must have it.
+    fields: list[tuple[FieldPath, tuple[str, ...], list[str]]] = [
+        (("idFields", kind), ("status", name), [kind]) for kind, name in family.id_fields.items()
+    ]
+    if family.name_field:
+        fields.append((("nameField",), family.name_field, [*apis]))
+    for index, key in enumerate(family.unique_keys):
+        for steps in (key.field, *key.slots):
+            entry = "field" if steps == key.field else "what"
+            fields.append((("uniqueKeys", index, entry), steps, [*(key.kinds or apis)]))
+    for path, steps, kinds in fields:
+        if unknown := [kind for kind in kinds if kind not in apis]:
+            at = (*path[:2], "kinds")
+            yield at, f"this family has no claim kind {unknown[0]}; {advice(unknown[0], apis)}"
+        elif all(faults := [lacking_field(apis[kind], steps) for kind in kinds]):
+            yield path, f"a {kinds[0]} {faults[0]}"
