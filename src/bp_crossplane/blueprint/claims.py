@@ -16,6 +16,7 @@ from bp_crossplane.manifests import (
     Json,
     Severity,
     text_at,
+    without_sops,
 )
 from bp_crossplane.workspace import Workspace
 
@@ -74,7 +75,7 @@ def read_files(workspace: Workspace, paths: Iterable[Path], report: Report) -> l
 def admit_objects(blueprint: Blueprint, documents: Iterable[Document], report: Report) -> Admitted:
     """Do to each object what an API server would."""
     admitted = Admitted()
-    for document in documents:
+    for document in map(without_sops, documents):
         api = blueprint.api_of(document.data)
         admitted.others += [] if api else [document]
         type_meta = (str(document.data.get("apiVersion")), str(document.data.get("kind")))

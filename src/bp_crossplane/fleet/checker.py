@@ -121,10 +121,6 @@ class Checker:
                 or is_a(data, OPERATOR_GROUP, "FluxInstance")
             ):
                 report.emitted.append(_as_emitted(document))
-            elif "sops" in data:
-                # Flux drops this field as it decrypts.
-                plain = {key: value for key, value in data.items() if key != "sops"}
-                others.append(dataclasses.replace(document, data=plain))
             else:
                 others.append(document)
         return others

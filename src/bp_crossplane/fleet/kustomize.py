@@ -6,28 +6,29 @@ the order in which they are listed, and an annotation that is not a string is le
 to refuse, where kustomize would quote it.
 """
 
+import contextlib
 import dataclasses
 import os
 import posixpath
 import re
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bp_crossplane import tools
-from bp_crossplane.fleet.sources import File, Sources, joined
+from bp_crossplane.fleet.real_kustomize import KustomizeError, patch_objects, run_kustomize
+from bp_crossplane.fleet.sources import MANIFEST_SUFFIXES, File, Sources, joined
 from bp_crossplane.manifests import (
     Document,
     FieldPath,
     Finding,
     FindingsError,
     Identity,
+    Json,
     did_you_mean,
-    dump,
+    field,
+    leaves,
     name_of,
-    namespace_of,
     parse_documents,
+    text_at,
 )
 
 _PLAIN_KEYS = {"apiVersion", "kind", "resources"}
@@ -35,7 +36,18 @@ _PLAIN_TYPE = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomi
 _LISTS = ("resources", "bases", "components")
 # As `json.detect_encoding` names them: "utf-16" has a byte order mark.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")
-_ORIGIN = "config.kubernetes.io/origin"
+# The fields of a Flux Kustomization that change what kustomize builds.
+TRANSFORMS = ("patches", "targetNamespace", "namePrefix", "nameSuffix", "components", "images")
+_PLUGINS = ("transformers", "generators", "validators")
+_PRUNE = "kustomize.toolkit.fluxcd.io/prune"
+# The bundle's one patch, which is applied in process since every sovereign has it.
+_KEEP_NAMESPACES = {
+    "target": {"version": "v1", "kind": "Namespace"},
+    "patch": (
+        "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: every\n"
+        f"  annotations:\n    {_PRUNE}: disabled\n"
+    ),
+}
 _REMOTE = re.compile(r"\w+://|git@|github\.com[/:]")
 # Kustomize reads YAML 1.2, in which `no` is text, a date is a time, and a merge never overrides.
 _BOOLEANS = {
@@ -62,36 +74,133 @@ class Build:
     folders: set[str] = dataclasses.field(default_factory=set)
     # Each kustomization's entries that are fetched over the network.
     remotes: list[tuple[Document, FieldPath]] = dataclasses.field(default_factory=list)
+    # The folders for which Flux makes up a kustomization.
+    scanned: set[str] = dataclasses.field(default_factory=set)
     is_plain: bool = True
 
 
-def build(sources: Sources, folder: str) -> Build:
-    """Build a folder. With findings, the objects are those that could be read, as written."""
-    result = read_unbuilt(sources, folder)
+def build(
+    sources: Sources,
+    folder: str,
+    spec: Any = None,
+    *,
+    scan: bool = False,
+    fetch_remotes: bool = True,
+) -> Build:
+    """Build a folder as a Flux Kustomization with this spec does.
+
+    With `scan`, a folder needs no kustomization. With findings, the objects are those that could
+    be read, as written.
+    """
+    result = Build()
+    own = [path for path in sources.kustomization_in(folder) if not sources.absence(path)]
+    if scan and not own:
+        kustomization: Document | None = _scanned(sources, folder, result)
+    else:
+        kustomization = read_kustomization(sources, folder, result)
+    if kustomization is None:
+        result.folders.add(folder)
+        return result
+    keeps_namespaces = field(spec, "patches") == [_KEEP_NAMESPACES]
+    amended = _amended(sources, folder, kustomization, spec)
+    is_only_that = keeps_namespaces and not any(field(spec, it) for it in TRANSFORMS[1:])
+    _visit(sources, folder, kustomization if is_only_that else amended, result, ())
+    for document, path in () if fetch_remotes else result.remotes:
+        message = "bp does not fetch this remote resource; commit a copy to have it checked"
+        result.findings.append(document.finding(path, "kustomize", message))
     if result.findings:
         return result
-    if result.is_plain:
-        result.findings += _duplicates(result.objects)
-    else:
-        _run_kustomize(sources, folder, result)
+    if not result.is_plain:
+        _run_kustomize(sources, folder, result, amended)
+        return result
+    result.findings += _duplicates(result.objects)
+    if is_only_that:
+        result.objects = list(map(_kept_if_namespace, result.objects))
     return result
+
+
+def patched(objects: list[Json], patches: list[Json]) -> list[Json]:
+    """Apply those of a FluxInstance's patches that may reach these objects, or raise ValueError."""
+
+    def reaches(patch: Json) -> bool:
+        kind = text_at(patch, "target", "kind")
+        if not field(patch, "target"):
+            return any(f"kind: {each['kind']}" in text_at(patch, "patch") for each in objects)
+        return not kind.isalnum() or kind in (each["kind"] for each in objects)
+
+    relevant = list(filter(reaches, patches))
+    result = patch_objects(objects, relevant) if relevant else objects
+    if len(result) != len(objects):
+        raise ValueError("they delete its source or its Kustomization")
+    return result
+
+
+def _amended(sources: Sources, folder: str, kustomization: Document, spec: Any) -> Document:
+    """Flux writes its own settings into the top kustomization, over or after what is there."""
+    data = dict(kustomization.data)
+    for name in TRANSFORMS:
+        key, given = name.replace("targetNamespace", "namespace"), field(spec, name)
+        if name == "components" and field(spec, "ignoreMissingComponents"):
+            given = [each for each in given or () if sources.exists(joined(folder, str(each)))]
+        if given:
+            is_list = isinstance(given, list) and isinstance(data.get(key), list)
+            data[key] = [*data[key], *given] if is_list else given
+    return dataclasses.replace(kustomization, data=data)
+
+
+def _kept_if_namespace(document: Document) -> Document:
+    data = document.data
+    if (data["apiVersion"], data["kind"]) != ("v1", "Namespace"):
+        return document
+    own = field(data, "metadata", "annotations")
+    annotations = (own if isinstance(own, dict) else {}) | {_PRUNE: "disabled"}
+    metadata = data["metadata"] | {"annotations": annotations}
+    return dataclasses.replace(document, data=data | {"metadata": metadata})
+
+
+def _scanned(sources: Sources, folder: str, result: Build) -> Document:
+    """Make up Flux's kustomization: every manifest, and each folder that has one of its own."""
+
+    def entries(below: str) -> Iterator[str]:
+        for entry in sorted(os.scandir(sources.real(below)), key=lambda each: each.name):
+            path = joined(below, entry.name)
+            if not entry.is_dir(follow_symlinks=False):
+                if entry.name.endswith((".yaml", ".yml")) and not sources.absence(path):
+                    yield path
+            elif any(not sources.absence(each) for each in sources.kustomization_in(path)):
+                yield path
+            elif entry.name != ".git":
+                yield from entries(path)
+
+    result.scanned.add(folder)
+    found = list(entries(folder)) if sources.is_folder(folder) else []
+    resources = [posixpath.relpath(f"/{path}", f"/{folder}") for path in found]
+    made = Document(sources.display(folder), {"resources": resources})
+    if sources.artifact.is_sparse_below(folder):
+        message = "this checkout lacks files of this folder; run `git sparse-checkout disable`"
+        result.findings.append(made.finding((), "kustomize", message))
+    elif not sources.is_folder(folder):
+        message = "this folder does not exist, so Flux stops there; add it, or correct the path"
+        result.findings.append(made.finding((), "kustomize", message))
+    return made
 
 
 def read_unbuilt(sources: Sources, folder: str) -> Build:
     """Follow a kustomization to its files, and take their objects as they are written."""
     result = Build()
-    _visit(sources, folder, result, ())
+    _enter(sources, folder, result, ())
     return result
 
 
 def read_kustomization(sources: Sources, folder: str, result: Build) -> Document | None:
     """Read a folder's kustomization, and note in `result` the file or why there is none."""
     paths = sources.kustomization_in(folder)
-    path = paths[0] if paths else f"{folder}/kustomization.yaml"
+    path = paths[0] if paths else joined(folder, "kustomization.yaml")
     result.files.update([path, *paths])
     problem = "this file is missing; add it, with a list of resources"
     if paths:
         file = sources.read(path)
+        _note(sources, path, result)
         result.findings += _faults(file)
         if file.findings or (len(paths) == 1 and len(file.documents) == 1):
             return next(iter(file.documents), None)
@@ -100,11 +209,16 @@ def read_kustomization(sources: Sources, folder: str, result: Build) -> Document
     return None
 
 
-def _visit(sources: Sources, folder: str, result: Build, above: tuple[str, ...]) -> None:
+def _enter(sources: Sources, folder: str, result: Build, above: tuple[str, ...]) -> None:
     result.folders.add(folder)
-    kustomization = read_kustomization(sources, folder, result)
-    if kustomization is None:
-        return
+    if kustomization := read_kustomization(sources, folder, result):
+        _visit(sources, folder, kustomization, result, above)
+
+
+def _visit(
+    sources: Sources, folder: str, kustomization: Document, result: Build, above: tuple[str, ...]
+) -> None:
+    result.folders.add(folder)
     data = kustomization.data
     if not (
         data.keys() <= _PLAIN_KEYS
@@ -112,7 +226,16 @@ def _visit(sources: Sources, folder: str, result: Build, above: tuple[str, ...])
         and all(data.get(key, usual) == usual for key, usual in _PLAIN_TYPE.items())
     ):
         result.is_plain = False
-        result.files.update(_other_files(sources, folder, data))
+        for path in _other_files(sources, folder, data):
+            _note(sources, path, result)
+            # Kustomize has no limits of its own on what a patch may expand to.
+            is_yaml = path.endswith(MANIFEST_SUFFIXES)
+            result.findings += _limits(sources.read(path).findings) if is_yaml else []
+        for text in _inline_texts(data):
+            try:
+                parse_documents(text, kustomization.file)
+            except FindingsError as error:
+                result.findings += _limits(error.findings)
     for key in _LISTS:
         entries = data.get(key)
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
@@ -131,12 +254,12 @@ def _follow(
         return "this entry is not a relative path; name a file or a folder"
     path = joined(folder, entry)
     if sources.is_file(path):
-        result.files.add(path)
+        _note(sources, path, result)
         _take(sources.read(path), result)
     elif path in above:
         return f"{entry} leads back to this kustomization; remove the entry"
     elif sources.is_folder(path):
-        _visit(sources, path, result, above)
+        _enter(sources, path, result, above)
     else:
         result.files.add(path)
         there = (each[len(folder) + 1 :] for each in sources.below(folder))
@@ -145,6 +268,23 @@ def _follow(
             return f"{entry} is a link that leads to no file; correct it, or remove the entry"
         return f"{entry} does not exist; {fix}"
     return None
+
+
+def _note(sources: Sources, path: str, result: Build) -> None:
+    """Note a file that kustomize reads, and whether Flux has it."""
+    result.files.add(path)
+    if reason := sources.absence(path):
+        message = f"this file {reason}"
+        result.findings.append(Finding(sources.display(path), 1, "error", "artifact", message))
+
+
+def _limits(findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if each.rule == "limit"]
+
+
+def _inline_texts(kustomization: Json) -> list[str]:
+    """The YAML that a kustomization holds as text: patches, and the settings of plugins."""
+    return [text for _, text in leaves(kustomization) if isinstance(text, str) and ": " in text]
 
 
 def _faults(file: File) -> list[Finding]:
@@ -187,20 +327,27 @@ def _may_read_differently(text: str) -> bool:
     return not _BOOLEANS.isdisjoint(words) and bool(_BARE_BOOLEAN.search(text))
 
 
-def _other_files(sources: Sources, folder: str, value: Any) -> Iterator[str]:
-    """Find the files of patches, generators and the like, as any text that names one."""
-    if isinstance(value, dict):
-        for key in value.keys() - {*_LISTS, "name", "namespace", "literals"}:
-            yield from _other_files(sources, folder, value[key])
-    elif isinstance(value, list):
-        for item in value:
-            yield from _other_files(sources, folder, item)
-    elif isinstance(value, str) and value and not re.search(r"[\n\0]", value):
-        path = joined(folder, value.rpartition("=")[2])
-        if sources.is_file(path):
-            yield path
-        elif sources.kustomization_in(path):
-            yield from sources.below(path)
+def _other_files(sources: Sources, folder: str, kustomization: Json) -> set[str]:
+    """Find the files of patches, generators and plugins, as any text that names one."""
+    settings: list[Any] = [{k: v for k, v in kustomization.items() if k not in _LISTS}]
+    found: set[str] = set()
+    for _, entry in leaves([kustomization.get(key) for key in _PLUGINS]):
+        path = joined(folder, str(entry))
+        if "\0" not in path and sources.is_folder(path):
+            built = read_unbuilt(sources, path) if f"{folder}/" != f"{path}/" else Build()
+            found |= built.files
+            settings += [each.data for each in built.objects]
+        elif "\0" not in path and sources.is_file(path):
+            settings += [each.data for each in sources.read(path).documents]
+        else:
+            with contextlib.suppress(FindingsError):
+                settings += [each.data for each in parse_documents(str(entry), "")]
+    for place, text in leaves(settings):
+        is_name = place[-1] in ("name", "namespace") or "literals" in place
+        if isinstance(text, str) and not is_name and not re.search(r"[\n\0]", text):
+            paths = {joined(folder, text), joined(folder, text.partition("=")[2])}
+            found.update(filter(sources.is_file, paths))
+    return found
 
 
 def _duplicates(objects: list[Document]) -> Iterator[Finding]:
@@ -218,63 +365,13 @@ def _duplicates(objects: list[Document]) -> Iterator[Finding]:
         yield document.finding(("metadata", "name"), "duplicate", message)
 
 
-def _run_kustomize(sources: Sources, folder: str, result: Build) -> None:
-    root = sources.workspace.root
-    kustomization = sources.read(sources.kustomization_in(folder)[0]).documents[0]
-    # A kustomization of our own around the user's asks for each object's origin.
-    with tempfile.TemporaryDirectory(prefix="bp-kustomize-") as name:
-        scratch = Path(name).resolve()
-        wrapper = {
-            "resources": [os.path.relpath(root / folder, scratch)],
-            "buildMetadata": ["originAnnotations"],
-        }
-        (scratch / "kustomization.yaml").write_text(dump(wrapper), encoding="utf-8")
-        flags = ("--load-restrictor", "LoadRestrictionsNone")
-        run = tools.run("kustomize", "build", *flags, scratch, check=False)
-    if run.returncode:
-        result.findings += list(_duplicates(result.objects)) if "already reg" in run.stderr else []
-        message = f"kustomize cannot build this folder: {_innermost_error(run.stderr, root)}"
-        result.findings = result.findings or [kustomization.finding((), "kustomize", message)]
-        return
+def _run_kustomize(sources: Sources, folder: str, result: Build, kustomization: Document) -> None:
     try:
-        built = parse_documents(run.stdout, kustomization.file)
+        result.objects = run_kustomize(sources, folder, result.files, kustomization)
     except FindingsError as error:
-        result.findings += [dataclasses.replace(each, line=1) for each in error.findings]
-        return
-    result.objects = []
-    for data in (document.data for document in built):
-        annotations = data["metadata"].get("annotations", {})
-        note = parse_documents(annotations.pop(_ORIGIN, "{}"), kustomization.file)[0].data
-        if not annotations:
-            data["metadata"].pop("annotations", None)
-        written = None if "repo" in note else note.get("path") or note.get("configuredIn")
-        path = posixpath.relpath(scratch / written, root) if written else ""
-        candidates = sources.read(path).documents if sources.is_file(path) else []
-        result.objects.append(_traced(data, candidates or [kustomization]))
-
-
-def _traced(data: dict[str, Any], candidates: list[Document]) -> Document:
-    """Give a built object the position of what it was made from. Its name may have grown."""
-
-    def likeness(candidate: Document) -> tuple[bool, int, bool]:
-        own, name = candidate.data, name_of(candidate.data)
-        shared = len(name) if name in name_of(data) else -1
-        return own.get("kind") == data["kind"], shared, namespace_of(own) == namespace_of(data)
-
-    best = max(candidates, key=likeness)
-    generator = f"{data['kind'][:1].lower()}{data['kind'][1:]}Generator"
-    place: FieldPath = ()
-    for index, entry in enumerate(best.data.get(generator) or ()):
-        if isinstance(entry, dict) and str(entry.get("name")) in name_of(data):
-            place = (generator, index)
-    return Document(best.file, data, best.source, (*best.root, *place))
-
-
-def _innermost_error(stderr: str, root: Path) -> str:
-    """Kustomize's innermost error, without the chain of folders that led to it."""
-    text = " ".join(stderr.partition("Error: ")[2].split()) or stderr.strip()
-    text = re.split(r"(?:recursed accumulation of|make target for) path '[^']*': ", text)[-1]
-    # It quotes whole patches, and a generator's literals and lines, which may be secret.
-    text = re.sub(r"line \[.*invalid utf8.*", "a line is not UTF-8; save the file as UTF-8", text)
-    text = re.sub(r"(literal sources |patch: |from \[)[\[\"].*", r"\1...", text)
-    return text.replace(f"{root}/", "")[:400]
+        file = kustomization.file
+        result.findings += [dataclasses.replace(each, file=file, line=1) for each in error.findings]
+    except KustomizeError as error:
+        result.findings += _duplicates(result.objects) if "already reg" in str(error) else []
+        message = f"kustomize cannot build this folder: {error}"
+        result.findings = result.findings or [kustomization.finding((), "kustomize", message)]

@@ -3,16 +3,27 @@
 Paths are strings here because pathlib would take a tenth of a large fleet's validation.
 """
 
+import copy
 import dataclasses
 import functools
 import json
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bp_crossplane.manifests import Document, Finding, FindingsError, parse_documents, read_text
+from bp_crossplane.fleet.artifact import Artifact
+from bp_crossplane.manifests import (
+    Document,
+    Finding,
+    FindingsError,
+    Json,
+    field,
+    parse_documents,
+    read_text,
+    text_at,
+)
 from bp_crossplane.workspace import Workspace
 
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
@@ -33,11 +44,40 @@ class File(NamedTuple):
 class Sources:
     """Reads files, and keeps the latest, so that what sovereigns share is parsed once."""
 
-    def __init__(self, workspace: Workspace, prefix: str | None = None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        prefix: str | None = None,
+        top: Path | None = None,
+        fetch: Callable[[str], object] | None = None,
+    ) -> None:
         self.workspace = workspace
         self._root = f"{workspace.root}/"
         self._prefix = "" if prefix is None and Path.cwd() == workspace.root else prefix
         self.read = functools.lru_cache(maxsize=128)(self._read)
+        self._fetch = functools.cache(fetch) if fetch else None
+        self.artifact = Artifact(workspace.root, top, self.text)
+        # The spec of the Flux source through which the files are seen.
+        self._source: Json = {}
+
+    def as_in(self, source: Json) -> "Sources":
+        """The same files, as the artifact of this Flux source has them."""
+        if not any(field(source, "spec", each) for each in ("ignore", "recurseSubmodules")):
+            return self
+        view = copy.copy(self)
+        view._source = source["spec"]
+        return view
+
+    def absence(self, path: str) -> str | None:
+        """Say why Flux's artifact lacks a file that is here, in words that follow its name."""
+        submodules = bool(self._source.get("recurseSubmodules"))
+        return self.artifact.absence(path, text_at(self._source, "ignore"), submodules=submodules)
+
+    def real(self, path: str) -> str:
+        """Where a file or a folder is on the disk."""
+        if self._fetch:
+            self._fetch(path)
+        return self._root + path
 
     def display(self, path: str) -> str:
         """The file's name in findings."""
@@ -49,21 +89,21 @@ class Sources:
         return self.is_file(path) or self.is_folder(path)
 
     def is_file(self, path: str) -> bool:
-        return os.path.isfile(self._root + path)  # noqa: PTH113
+        return os.path.isfile(self.real(path))  # noqa: PTH113
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(self._root + path)  # noqa: PTH112
+        return os.path.isdir(self.real(path))  # noqa: PTH112
 
     def kustomization_in(self, folder: str) -> list[str]:
         """The kustomization files of a folder. Kustomize wants exactly one."""
-        paths = (f"{folder}/{name}" for name in KUSTOMIZATION_NAMES)
+        paths = (joined(folder, name) for name in KUSTOMIZATION_NAMES)
         return [path for path in paths if self.is_file(path)]
 
     def below(self, folder: str, *skipped: str) -> Iterator[str]:
         """Every file below a folder, but for hidden ones and those in the `skipped` subfolders."""
         left_out = set(skipped)
         try:
-            entries = sorted(os.scandir(self._root + folder), key=lambda entry: entry.name)
+            entries = sorted(os.scandir(self.real(folder)), key=lambda entry: entry.name)
         except OSError:
             return
         for entry in entries:
@@ -77,12 +117,12 @@ class Sources:
     def text(self, path: str) -> str:
         """A file's text, without parsing it. Empty if it cannot be read."""
         try:
-            return read_text(Path(self._root, path))
+            return read_text(Path(self.real(path)))
         except FindingsError:
             return ""
 
     def _read(self, path: str) -> File:
-        file, real = self.display(path), Path(self._root, path)
+        file, real = self.display(path), Path(self.real(path))
         try:
             text = read_text(real, file)
             if len(text) > _BOILERPLATE:

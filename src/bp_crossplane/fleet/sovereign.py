@@ -2,11 +2,15 @@
 
 import dataclasses
 import os
+from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bootstrap import BOOTSTRAP, PLANES, Bootstrap, Plane, read_bootstrap
 from bp_crossplane.fleet.bundle import BUNDLE, is_bundle
+from bp_crossplane.fleet.delivery import Applier, Delivered
+from bp_crossplane.fleet.graph import Graph
 from bp_crossplane.fleet.kustomize import Build, build, read_kustomization
 from bp_crossplane.fleet.resourceset import OPERATOR_GROUP, render_resourceset
 from bp_crossplane.fleet.sources import Sources, joined
@@ -15,6 +19,7 @@ from bp_crossplane.manifests import (
     FieldPath,
     Finding,
     FindingsError,
+    Identity,
     Json,
     did_you_mean,
     field,
@@ -23,6 +28,7 @@ from bp_crossplane.manifests import (
     name_of,
     namespace_of,
     text_at,
+    without_sops,
 )
 from bp_crossplane.workspace import Workspace
 
@@ -56,6 +62,15 @@ class Sovereign:
     findings: list[Finding] = dataclasses.field(default_factory=list)
     # Its kustomizations' entries that are fetched over the network.
     remotes: list[tuple[Document, FieldPath]] = dataclasses.field(default_factory=list)
+    # The delivery graph: all that applies objects, parents first, and every object applied.
+    appliers: dict[Identity, Applier] = dataclasses.field(default_factory=dict)
+    delivered: dict[Identity, Delivered] = dataclasses.field(default_factory=dict)
+    # What the appliers other than the sync, the bundle and its claims step apply.
+    elsewhere: list[Document] = dataclasses.field(default_factory=list)
+    # What is wrong in their files. It stops neither the sync nor the claims step.
+    warnings: list[Finding] = dataclasses.field(default_factory=list)
+    # The folders in which any file would be applied.
+    scanned: set[str] = dataclasses.field(default_factory=set)
 
     @property
     def folder(self) -> str:
@@ -116,9 +131,17 @@ class Fleet:
     the workspace. Files are remembered, so make a new Fleet after changing one.
     """
 
-    def __init__(self, workspace: Workspace, prefix: str | None = None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        prefix: str | None = None,
+        *,
+        top: Path | None = None,
+        fetch: Callable[[str], object] | None = None,
+    ) -> None:
+        """For an export: `top` is its repository's, and `fetch` puts a path there before use."""
         self.workspace = workspace
-        self.sources = Sources(workspace, prefix)
+        self.sources = Sources(workspace, prefix, top, fetch)
 
     @cached_property
     def bootstrap(self) -> Bootstrap | None:
@@ -132,11 +155,18 @@ class Fleet:
 
     @cached_property
     def names(self) -> list[str]:
-        """The folders in clusters/, but for shared ones, whose names start with _ or a dot."""
-        if not self.sources.is_folder(CLUSTERS):
+        """The sovereigns in clusters/."""
+        if not (self.workspace.root / CLUSTERS).is_dir():
             return []
         with os.scandir(self.workspace.root / CLUSTERS) as entries:
-            return sorted(e.name for e in entries if e.is_dir() and e.name[0] not in "_.")
+            return sorted(e.name for e in entries if e.is_dir() and self.is_sovereign(e.name))
+
+    def is_sovereign(self, name: str) -> bool:
+        """Tell a sovereign's folder from a shared one, and from a cluster that is none of ours."""
+        if "/" in name or name[:1] in "_." or not self.sources.is_folder(f"{CLUSTERS}/{name}"):
+            return False
+        has_plane = self.sources.is_folder(Sovereign(name).plane_folder)
+        return has_plane or bool(self.bootstrap and name in self.bootstrap.planes)
 
     def require(self, name: str) -> None:
         """Refuse a name that is no sovereign's."""
@@ -145,28 +175,51 @@ class Fleet:
             raise InputError(f"the fleet has no sovereign {name!r}; {fix}")
 
     def load(self, name: str) -> Sovereign:
-        """Build one sovereign's kustomizations and render its bundle. Faults become findings."""
+        """Follow all that Flux delivers to one sovereign. Faults become findings."""
         sovereign = Sovereign(name)
-        if not self.sources.is_folder(sovereign.folder) or "/" in name or name[:1] in "_.":
+        if not self.is_sovereign(name):
             self.require(name)
-        synced = build(self.sources, sovereign.folder)
-        claims = build(self.sources, sovereign.infrastructure_folder)
-        sovereign.objects, sovereign.infrastructure = synced.objects, claims.objects
-        is_built = not synced.findings
-        self._select_plane(sovereign, synced, claims)
-        sovereign.files = synced.files | claims.files
-        sovereign.remotes = synced.remotes + claims.remotes
-        sovereign.findings += synced.findings + claims.findings
-        sovereign.bundle = next((o for o in synced.objects if is_bundle(o.data)), None)
+        graph = Graph(self.sources, sovereign.folder)
+        synced, is_built = graph.synced, not graph.synced.findings
+        sovereign.objects = [each.document for each in graph.sync.objects]
+        self._select_plane(sovereign, synced)
+        sovereign.bundle = next((o for o in sovereign.objects if is_bundle(o.data)), None)
         if sovereign.plane == "crossplane" and is_built:
             try:
                 _render_bundle(sovereign)
             except FindingsError as error:
                 sovereign.findings += error.findings
-        sovereign.findings = sorted(set(sovereign.findings))
+        bundle = None
+        if sovereign.bundle and sovereign.steps:
+            bundle = graph.add(sovereign.bundle, graph.sync, sovereign.bundled)
+        if bundle and (step := sovereign.claims_step):
+            claims = graph.follow_claims(step, bundle, sovereign.infrastructure_folder)
+        else:
+            claims = build(self.sources, sovereign.infrastructure_folder)
+            claims.objects = list(map(without_sops, claims.objects))
+        if any(f"{each}/".startswith(f"{sovereign.plane_folder}/") for each in claims.folders):
+            loop = "the bundle would apply the plane, which applies the bundle; remove that entry"
+            self._refuse(sovereign, sovereign.infrastructure_folder, loop)
+        ours = set(graph.appliers)
+        graph.follow_the_rest()
+
+        others = [each for key, each in graph.appliers.items() if key not in ours]
+        sovereign.appliers, sovereign.delivered = graph.appliers, graph.delivered
+        sovereign.infrastructure = claims.objects
+        sovereign.elsewhere = [each.document for applier in others for each in applier.objects]
+        sovereign.files = synced.files.union(claims.files, *(each.files for each in others))
+        sovereign.scanned = {folder for each in others for folder in each.scanned}
+        sovereign.remotes = synced.remotes + claims.remotes
+        found = sorted({*sovereign.findings, *synced.findings, *claims.findings, *graph.findings})
+        sovereign.findings = [each for each in found if each.severity == "error"]
+        sovereign.warnings = [each for each in found if each.severity != "error"]
         return sovereign
 
-    def _select_plane(self, sovereign: Sovereign, synced: Build, claims: Build) -> None:
+    def _refuse(self, sovereign: Sovereign, folder: str, message: str) -> None:
+        if kustomization := read_kustomization(self.sources, folder, Build()):
+            sovereign.findings.append(kustomization.finding(("resources",), "plane", message))
+
+    def _select_plane(self, sovereign: Sovereign, synced: Build) -> None:
         folder = sovereign.plane_folder
         is_cut_off = folder not in synced.folders and not synced.findings
         sovereign.selector = selector = read_kustomization(self.sources, folder, synced)
@@ -182,23 +235,14 @@ class Fleet:
             message = f"the selector lists {what}; list exactly one of crossplane and native"
             sovereign.findings.append(selector.finding(("resources",), "plane", message))
 
-        def refuse(top: str, message: str) -> None:
-            if kustomization := read_kustomization(self.sources, top, Build()):
-                sovereign.findings.append(kustomization.finding(("resources",), "plane", message))
-
         if is_cut_off:
             message = "Flux would never reach the plane; list infrastructure/resource-plane"
-            refuse(sovereign.folder, message)
-        if any(f"{each}/".startswith(f"{folder}/") for each in claims.folders):
-            message = (
-                "the bundle would apply the plane, which applies the bundle; remove that entry"
-            )
-            refuse(sovereign.infrastructure_folder, message)
+            self._refuse(sovereign, sovereign.folder, message)
         for other in PLANES:
             is_listed = any(path.startswith(f"{folder}/{other}/") for path in synced.files)
             if is_listed and sovereign.plane not in (None, other):
                 message = f"a kustomization lists {other}/ beside the selected plane; remove that"
-                refuse(sovereign.folder, message)
+                self._refuse(sovereign, sovereign.folder, message)
 
 
 def _render_bundle(sovereign: Sovereign) -> None:

@@ -20,7 +20,7 @@ from bp_crossplane.blueprint import (
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bundle import BUNDLE, bundle_age
 from bp_crossplane.fleet.checker import Batch, Checker
-from bp_crossplane.fleet.kustomize import read_unbuilt
+from bp_crossplane.fleet.kustomize import build, read_unbuilt
 from bp_crossplane.fleet.plain_xrds import admit_plain_claims
 from bp_crossplane.fleet.rules.families import apply_claim_rules
 from bp_crossplane.fleet.rules.files import clear_secrets, unlisted
@@ -147,5 +147,9 @@ def _orphans(fleet: Fleet, shared_files: set[str]) -> Iterator[Finding]:
     for name in bootstrap.planes.keys() - set(fleet.names):
         message = f"{name} has no folder in {CLUSTERS}/; remove this entry, or run `bp add-cluster`"
         yield bootstrap.finding(("clusters", name), "unregistered", message)
+    folders = [each.name for each in (fleet.workspace.root / CLUSTERS).glob("[!_.]*/")]
     listed = shared_files | read_unbuilt(sources, BUNDLE).files
-    yield from unlisted(sources, sources.below(CLUSTERS, *fleet.names), listed)
+    # Other clusters are left alone, and so is what they list.
+    for other in set(folders) - set(fleet.names):
+        listed |= build(sources, f"{CLUSTERS}/{other}", scan=True, fetch_remotes=False).files
+    yield from unlisted(sources, sources.below(CLUSTERS, *folders), listed)

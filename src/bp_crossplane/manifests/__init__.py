@@ -25,6 +25,7 @@ from bp_crossplane.manifests.objects import (
     text_at,
 )
 from bp_crossplane.manifests.released import encoding_of
+from bp_crossplane.manifests.sops import SOPS_MARK, is_encrypted, without_sops
 from bp_crossplane.manifests.text import (
     MAX_FILE_BYTES,
     as_saved,
@@ -39,6 +40,7 @@ __all__ = [
     "MAX_ALIAS_VALUES",
     "MAX_FILE_BYTES",
     "MAX_NESTING",
+    "SOPS_MARK",
     "Document",
     "FieldPath",
     "Finding",
@@ -60,6 +62,7 @@ __all__ = [
     "format_path",
     "group_of",
     "is_a",
+    "is_encrypted",
     "leaves",
     "mappings_at",
     "name_of",
@@ -72,4 +75,5 @@ __all__ = [
     "text_at",
     "with_changes",
     "with_line_ends_of",
+    "without_sops",
 ]
