@@ -116,8 +116,8 @@ def test_a_renamed_key_destroys_and_gives_referrers_a_new_id(owner):
         "created a main",
         "changed web server",
     ]
-    assert fields_of(plan)[-1][2] == ["(new ID of HetznerFirewall default/a)"]
-    assert (plan.exit_code, hazards_of(plan)) == (3, ["destroy"])
+    assert fields_of(plan)[-1][2] == "(new ID of HetznerFirewall default/a)"
+    assert (plan.exit_code, hazards_of(plan)) == (3, ["destroy", "outage"])
     assert "a renamed key" in plan.hazards[0].why
 
 
@@ -125,6 +125,8 @@ def test_a_function_that_fails_on_what_exists_is_refused(owner):
     owner.claims(claim("Server"))
     owner.commit()
     rename_key(owner, "server")
+    fragile = '    assert "server" not in xr.observed\n    server = Parent('
+    owner.replace(f"{FUNCTIONS}/hetzner-server.py", "    server = Parent(", fragile)
     owner.release(next_version("patch"))
     plan = owner.plan()
     assert "destroyed a server" in outline(plan)

@@ -72,6 +72,11 @@ def test_an_outage_is_unsafe_until_it_is_allowed(repo, before, after, why):
     assert repo.plan(allow_destroy=True).exit_code == 0
 
 
+def test_removing_the_external_name_changes_nothing_since_crossplane_restores_it(repo):
+    plan = repo.goes([claim("Server", adopts="1")], [claim("Server")])
+    assert (outline(plan), plan.exit_code) == ([], 0)
+
+
 def test_switching_backups_on_and_joining_a_network_interrupt_nothing(repo):
     old = claim("Server", backups=False, networkId="7")
     new = claim("Server", backups=True, networkId="7", additionalNetworks=[{"networkId": "8"}])
@@ -87,7 +92,6 @@ def test_switching_backups_on_and_joining_a_network_interrupt_nothing(repo):
         (claim("Server"), claim("Server", region="hel1"), "region: hel1", "parameters.region"),
         (claim("Volume", size=50), claim("Volume", size=20), "size: 20", "can only grow"),
         (claim("Server", adopts="1"), claim("Server", adopts="2"), "external-name", "reverts"),
-        (claim("Server", adopts="1"), claim("Server"), "metadata:", "reverts"),
     ],
 )
 def test_what_the_cluster_would_refuse_cannot_be_allowed(repo, old, new, line, why):
@@ -238,9 +242,9 @@ def test_no_made_up_id_or_address_is_shown(repo):
     repo.claims(*renamed, pool)
     plan = repo.plan()
     assert (
-        "firewallIds",
-        ["(ID of HetznerFirewall infrastructure/main)"],
-        ["(ID of HetznerFirewall infrastructure/core)"],
+        "firewallIds[0]",
+        "(ID of HetznerFirewall infrastructure/main)",
+        "(ID of HetznerFirewall infrastructure/core)",
     ) in fields_of(plan)
     assert ("payload.body.ip", "", "(address of HetznerLoadBalancer infrastructure/ingress)") in (
         fields_of(plan)

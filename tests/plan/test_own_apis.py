@@ -138,8 +138,8 @@ class TestAPoolOfServers:
     def test_its_composites_refer_to_each_other(self, repo):
         plan = repo.goes([pool(count=1)], [pool(count=1, firewalled=True)])
         assert outline(plan) == ["changed a node-0/server", "created a wall/firewall"]
-        assert fields_of(plan) == [("firewallIds", None, ["(ID of XHetznerFirewall a-wall)"])]
-        assert plan.exit_code == 0
+        assert ("firewallIds", None, ["(ID of XHetznerFirewall a-wall)"]) in fields_of(plan)
+        assert ["first firewall" in each.why for each in plan.hazards] == [True]
 
     def test_a_change_to_the_servers_script_reaches_it(self, repo):
         repo.claims(pool(count=1))

@@ -181,7 +181,11 @@ forProvider:
   protocol: {type: string, change: replacement}
   listenPort: {type: number, change: replacement}
   destinationPort: number
-  proxyprotocol: {type: boolean, resetIfOmitted: true}
+  proxyprotocol:
+    type: boolean
+    resetIfOmitted: true
+    change: outage
+    why: its targets refuse connections until they expect the same protocol
   healthCheck[].protocol: string
   healthCheck[].port: number
   healthCheck[].interval: number

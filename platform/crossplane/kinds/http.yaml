@@ -20,7 +20,8 @@ fields:
 apiVersion: http.crossplane.io/v1alpha2
 kind: Request
 forProvider:
-  waitTimeout: string
+  waitTimeout: {type: string, bookkeeping: true}
+  headers: {type: object, bookkeeping: true}
   headers.Content-Type[]: string
   headers.X-Admin-Token[]: string
   payload: {type: object, required: true}
@@ -30,13 +31,15 @@ forProvider:
   payload.body.name: {type: string, deletes: Hook}
   payload.body.config.enabled:
     {type: boolean, change: outage, to: false, why: the gateway refuses the group's keys}
-  mappings: {type: list, required: true}
+  mappings: {type: list, required: true, bookkeeping: true}
   mappings[].action: {type: string, enum: [CREATE, OBSERVE, UPDATE, REMOVE]}
   mappings[].method: {type: string, enum: [POST, GET, PUT, DELETE, PATCH, HEAD, OPTIONS]}
   mappings[].url: {type: string, required: true}
   mappings[].body: string
+  isRemovedCheck: {type: object, bookkeeping: true}
   isRemovedCheck.type: {type: string, enum: [DEFAULT, CUSTOM]}
   isRemovedCheck.logic: string
+  expectedResponseCheck: {type: object, bookkeeping: true}
   expectedResponseCheck.type: {type: string, enum: [DEFAULT, CUSTOM]}
   expectedResponseCheck.logic: string
 reports: {}

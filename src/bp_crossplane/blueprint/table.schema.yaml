@@ -39,4 +39,5 @@ properties:
           parent: *text
           inParent: *text
           deletes: *text
+          bookkeeping: *flag
   forProvider: *fields

@@ -56,6 +56,7 @@ class Field:
     parent: str | None = None
     in_parent: str | None = None
     deletes: str | None = None
+    bookkeeping: bool = False
 
 
 @dataclasses.dataclass(frozen=True)

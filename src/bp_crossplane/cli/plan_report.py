@@ -39,7 +39,8 @@ class _Line(NamedTuple):
 def format_plan(plan: Plan, format: str) -> str:
     if format == "json":
         return json.dumps(plan.to_json(), indent=2, ensure_ascii=False)
-    opening = f"Against {plan.base} ({plan.commit[:7]}). {DRIFT_NOTICE}"
+    merged = ", which has moved on, so as the merge would be" if plan.is_merged else ""
+    opening = f"Against {plan.base} ({plan.commit[:7]}){merged}. {DRIFT_NOTICE}"
     layout = _as_markdown if format == "markdown" else _as_text
     return "\n".join(layout(opening, _outline(plan), plan))
 
@@ -117,7 +118,9 @@ def _title(change: Change, depth: int, times: int = 1) -> _Line:
 def _details(
     plan: Plan, change: Change, depth: int, *, with_hazards: bool = True
 ) -> Iterator[_Line]:
-    yield from (_Line(depth, "", _field(each)) for each in change.fields)
+    yield from (
+        _Line(depth, "", _field(each, is_new=change.action == "created")) for each in change.fields
+    )
     yield from (_Line(depth, "", note) for note in change.notes)
     if change.source and with_hazards:
         yield _Line(depth, "", f"At {change.source}")
@@ -134,7 +137,7 @@ def _details(
             yield _Line(depth + 1, "", f"({number}) {step}")
 
 
-def _field(change: FieldChange) -> str:
+def _field(change: FieldChange, *, is_new: bool) -> str:
     def as_json(value: object) -> str:
         if isinstance(value, list):
             return f"[{', '.join(map(as_json, value))}]"
@@ -148,7 +151,9 @@ def _field(change: FieldChange) -> str:
         return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
     if change.sensitive:
-        return f"{change.field}: changed (sensitive)"
+        return f"{change.field}: {'' if is_new else 'changed '}(sensitive)"
+    if is_new:
+        return f"{change.field}: {shown(change.new)}"
     return f"{change.field}: {shown(change.old)} -> {shown(change.new)}"
 
 
@@ -169,4 +174,6 @@ def _count_line(plan: Plan) -> str:
         return f"{line} Unsafe."
     if plan.failed or not counts:
         return line
-    return f"{line} Accepted with --allow-destroy." if plan.hazards else f"{line} Safe."
+    flags = " ".join(f"--allow {each}" for each in sorted({it.type for it in plan.hazards}))
+    flags = "--allow-destroy" if plan.allow_destroy else flags
+    return f"{line} Accepted with {flags}." if plan.hazards else f"{line} Safe."

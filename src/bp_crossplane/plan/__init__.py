@@ -1,6 +1,7 @@
 """Two revisions of a fleet to a list of changes."""
 
 from bp_crossplane.plan.model import (
+    ACCEPTABLE,
     DRIFT_NOTICE,
     Action,
     Break,
@@ -17,6 +18,7 @@ from bp_crossplane.plan.planning import make_plan
 from bp_crossplane.plan.versioning import check_release
 
 __all__ = [
+    "ACCEPTABLE",
     "DRIFT_NOTICE",
     "Action",
     "Break",

@@ -21,6 +21,7 @@ from bp_crossplane.plan.model import (
     place_of,
 )
 from bp_crossplane.plan.objects import is_spared
+from bp_crossplane.plan.outages import with_outages
 from bp_crossplane.plan.revisions import SovereignAtRevision
 from bp_crossplane.plan.stored import StoredClaim
 from bp_crossplane.simulate import ChildRefusedError, Outcome, Placeholders, is_placeholder_id
@@ -28,7 +29,7 @@ from bp_crossplane.simulate import ChildRefusedError, Outcome, Placeholders, is_
 _ALL_OR_NOTHING = "Flux applies none of this sovereign's claims while one is refused."
 _IF_UNKNOWN = (
     "Where a kind table lacks what the provider reports, add it. Otherwise check the change by "
-    "other means, then pass --allow-destroy."
+    "other means, then pass --allow unknown."
 )
 
 
@@ -67,9 +68,14 @@ class Claims:
         destroyed = [change for change in found if change.action == "destroyed"]
         is_idle = self._head.has_same_apis and all(it.is_unchanged for it in self.new.values())
         # Any claim may read the one that changes.
-        for claim in () if is_idle and not (self._removed or self._gone) else self.new.values():
+        if is_idle and not (self._removed or self._gone):
+            return []
+        for claim in self.new.values():
             found += self._staying(claim, destroyed)
-        return list(self._explained(found))
+        before, after = (
+            {it: side.outcome(it) for it in side.claims} for side in (self.before, self.after)
+        )
+        return list(self._explained(with_outages(found, self._head.blueprint, before, after)))
 
     def abandoned(self, note: str) -> list[Change]:
         """Nothing runs the claims any more. Those that left Git may be pruned before that."""
@@ -136,8 +142,7 @@ class Claims:
         resources = self._resources(identity, self.after)
         stall = self._stall(identity)
         if resources.outcome is not prior or stall:
-            notes += tuple(self._second_resources(claim))
-            hazards = stall or _unknown(prior, resources.outcome)
+            hazards = (stall or _unknown(prior, resources.outcome)) + self._twins(claim)
             is_same = claim.has_same_logic and (
                 self._head.has_same_apis or not (prior and prior.children)
             )
@@ -179,14 +184,17 @@ class Claims:
             Hazard(HazardType.REFUSED, why, ("Have the function compose the keys that it did.",)),
         )
 
-    def _second_resources(self, claim: StoredClaim) -> Iterator[str]:
+    def _twins(self, claim: StoredClaim) -> tuple[Hazard, ...]:
+        """Object if a renamed claim leaves its resource behind, and asks for another like it."""
+        hazards = []
         for was, successor in self._successors.items():
-            is_kept = self.before.outcome(was).level not in (None, Level.OWN)
-            if successor == claim.identity and is_kept and not claim.external_name:
-                yield (
-                    f"The resource of {was} stays, and this claim asks for a second one. To take "
-                    f"the first over, give its ID as {EXTERNAL_NAME}."
-                )
+            if successor != claim.identity or claim.external_name:
+                continue
+            if all(each.action == "let-go" for each in self._removal(was, None)):
+                why = f"the resource of {was} stays with no claim, and this one asks for its twin"
+                step = f"To take the first over, give its ID as {EXTERNAL_NAME}."
+                hazards.append(Hazard(HazardType.OUTAGE, why, (step,)))
+        return tuple(hazards)
 
     def _losses(self, identity: Identity, destroyed: list[Change]) -> tuple[str, ...]:
         """Say that a claim still names something that is destroyed, by reference or by ID."""

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from bp_crossplane.blueprint import EXTERNAL_NAME, GROUP, Blueprint, Field, Table
-from bp_crossplane.manifests import Json, Level, text_at
+from bp_crossplane.manifests import Json, Level, field, text_at
 from bp_crossplane.plan.fields import Difference, Redactor, cost_of, differences, lists_of, value_at
-from bp_crossplane.plan.model import IF_MEANT, Action, Change, Hazard, HazardType
+from bp_crossplane.plan.model import IF_MEANT, Action, Change, FieldChange, Hazard, HazardType
 from bp_crossplane.simulate import RESOURCE_KEY, Outcome, external_name, policies_of
 
 _POLICIES = ("managementPolicies", "deletionPolicy")
@@ -119,15 +119,30 @@ class Resources:
         stages = [step.observed[key] for step in outcome.steps if key in step.observed]
         allowed = frozenset().union(*map(policies_of, stages))
         is_adopted, level = outcome.claim.external_name is not None, outcome.level
+        fields = self._bought(stages)
         if level and level.may_update and self._is_part(resource, outcome.resources):
             if is_adopted:
                 action: Action = "created" if prior else "adopted"
-                return self._change(action, key, resource, notes=(_MAY_EXIST,))
+                shown = fields if prior else ()
+                return self._change(action, key, resource, fields=shown, notes=(_MAY_EXIST,))
             # One that was made with its parent only gets an object now.
             is_there = prior and self._came_with_parent(resource, prior)
-            return None if is_there else self._change("created", key, resource)
+            return None if is_there else self._change("created", key, resource, fields=fields)
         is_found = allowed == {"Observe"} or (is_adopted and "Create" not in allowed)
-        return self._change("adopted" if is_found else "created", key, resource)
+        if is_found:
+            return self._change("adopted", key, resource)
+        return self._change("created", key, resource, fields=fields)
+
+    def _bought(self, stages: list[Json]) -> tuple[FieldChange, ...]:
+        """List the fields that a resource is created with, but for those that steer a provider."""
+        asked = next((each for each in stages if "Create" in policies_of(each)), stages[-1])
+        table = self.blueprint.table_of(asked)
+        stated = {"spec": {"forProvider": field(asked, "spec", "forProvider")}}
+        return self.redactor.show(
+            each
+            for each in differences({}, stated, lists_of(table))
+            if not getattr(lists_of(table)(each.path[:3]), "bookkeeping", False)
+        )
 
     def _came_with_parent(self, part: Json, prior: Outcome) -> bool:
         table = self.blueprint.table_of(part)
@@ -199,7 +214,7 @@ def hazard_of(table: Table | None, difference: Difference, cost: Field) -> Hazar
     name = difference.name
     if cost.change == "outage":
         why = f"changing {name} interrupts it" + (f": {cost.why}" if cost.why else "")
-        step = "Move its work or data, or pick a quiet hour; then pass --allow-destroy."
+        step = "Move its work or data, or pick a quiet hour; then pass --allow outage."
         return Hazard(HazardType.OUTAGE, why, (step,))
     instead = "Leave the field as it was, and add a new claim beside this one."
     reason = f" ({cost.why})" if cost.why else ""

@@ -75,6 +75,8 @@ def differences(
     elif _canonical(old, lists, path) != _canonical(new, lists, path):
         is_itemised = _is_table(old) and _is_table(new)
         found = list(_item_differences(old or [], new or [], lists, path)) if is_itemised else []
+        if not is_itemised and old and new and isinstance(old, list) and isinstance(new, list):
+            found = _entry_differences(old, new, path)
         yield from found or ([Difference(path, old, new)] if old or not is_itemised else [])
 
 
@@ -157,6 +159,14 @@ def _item_differences(
         else:
             yield Difference((*path, index), None, item)
     yield from (Difference((*path, index), item, None) for index, item in gone.items())
+
+
+def _entry_differences(old: list[Any], new: list[Any], path: FieldPath) -> list[Difference]:
+    """List the entries that only one of two lists has."""
+    had, has = set(map(repr, old)), set(map(repr, new))
+    gone = [Difference((*path, at), it, None) for at, it in enumerate(old) if repr(it) not in has]
+    added = [Difference((*path, at), None, it) for at, it in enumerate(new) if repr(it) not in had]
+    return [added[0]._replace(old=gone[0].old)] if len(gone) == len(added) == 1 else gone + added
 
 
 def _is_table(value: Any) -> bool:

@@ -22,8 +22,8 @@ Action = Literal[
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 DRIFT_NOTICE = "This compares Git with Git, and cannot see drift."
-IF_MEANT = "If the loss is meant, pass --allow-destroy."
-OR_IF_MEANT = "If the loss is meant, pass --allow-destroy instead."
+IF_MEANT = "If the loss is meant, pass --allow destroy."
+OR_IF_MEANT = "If the loss is meant, pass --allow destroy instead."
 
 
 class HazardType(enum.StrEnum):
@@ -36,7 +36,7 @@ class HazardType(enum.StrEnum):
     VERSION = "version"
 
 
-_ACCEPTABLE = (HazardType.DESTROY, HazardType.OUTAGE, HazardType.PLANE, HazardType.UNKNOWN)
+ACCEPTABLE = (HazardType.DESTROY, HazardType.OUTAGE, HazardType.PLANE, HazardType.UNKNOWN)
 
 
 class Described(str):
@@ -125,7 +125,11 @@ class Plan:
     blueprint: list[Change]
     breaks: list[Break]
     sovereigns: list[SovereignPlan]
+    # Accepts all that can be accepted, where `allowed` accepts only its types.
     allow_destroy: bool = False
+    allowed: frozenset[HazardType] = frozenset()
+    # Whether the base had moved on, so that the working tree was merged with it first.
+    is_merged: bool = False
 
     @property
     def failed(self) -> list[SovereignPlan]:
@@ -149,7 +153,7 @@ class Plan:
         return {action: found[action] for action in ACTIONS}
 
     def accepts(self, hazard: Hazard) -> bool:
-        return self.allow_destroy and hazard.type in _ACCEPTABLE
+        return hazard.type in ACCEPTABLE and (self.allow_destroy or hazard.type in self.allowed)
 
     def sections(self) -> dict[tuple[str, ...], list[Group]]:
         """Arrange the changes by the sovereigns that share them, the unsafe ones first."""
@@ -181,6 +185,7 @@ class Plan:
             "base": self.base,
             "commit": self.commit,
             "notice": DRIFT_NOTICE,
+            "merged": self.is_merged,
             "safe": self.exit_code == 0,
             "counts": self.counts,
             "blueprint": {

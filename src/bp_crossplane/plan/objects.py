@@ -101,7 +101,7 @@ class Objects:
         is_run = (key.group, key.kind) in (*self.unsimulated, (_CROSSPLANE, "Composition"))
         if is_run and any(each.path[0] == "spec" for each in found):
             why = "only a cluster runs a Composition that is not the blueprint's"
-            step = "Check what it composes by other means, then pass --allow-destroy."
+            step = "Check what it composes by other means, then pass --allow unknown."
             hazards += (Hazard(HazardType.UNKNOWN, f"it is not simulated: {why}", (step,)),)
         source = place_of(document) if hazards else None
         return Change(

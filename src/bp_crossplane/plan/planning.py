@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import posixpath
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from bp_crossplane.fleet import BOOTSTRAP, BUNDLE, CLUSTERS, Fleet, spread
 from bp_crossplane.manifests import Document, FindingsError, some
 from bp_crossplane.plan.fields import Redactor, differences
 from bp_crossplane.plan.git import PathReference, Repository, Revision
+from bp_crossplane.plan.merging import has_moved_on, merge_into
 from bp_crossplane.plan.model import Break, Change, Hazard, HazardType, Plan, SovereignPlan
+from bp_crossplane.plan.packaged import packaged_blueprint
 from bp_crossplane.plan.releases import SOURCES, Releases, blueprint_of, export_blueprint
 from bp_crossplane.plan.sovereigns import plan_sovereign
 from bp_crossplane.plan.versioning import EXAMPLES, compare_charts, samples_of
@@ -28,12 +30,36 @@ def make_plan(
     base: str,
     *,
     allow_destroy: bool = False,
+    allow: Iterable[HazardType] = (),
+    base_chart: Mapping[str, str] | None = None,
     progress: Callable[[str], None] = lambda _text: None,
 ) -> Plan:
-    """Compare a Git revision with the working tree. It writes only to a temporary folder."""
-    repository = Repository.around(workspace.root)
-    revision, prefix = repository.revision(base), repository.prefix
-    head = Fleet(workspace)
+    """Compare a Git revision with the working tree. It writes only to a temporary folder.
+
+    `base_chart` has the files of the chart that the sovereigns run, where Git does not.
+    """
+    revision = Repository.around(workspace.root).revision(base)
+    is_merged = has_moved_on(revision)
+    with tempfile.TemporaryDirectory(prefix="bp-merge-") as name:
+        head = Fleet(workspace)
+        if is_merged:
+            merge_into(Path(name), revision, base)
+            head = Fleet(Workspace(Path(name) / revision.repository.prefix), prefix="")
+            revision = Repository.around(head.workspace.root).revision(revision.commit)
+        plan = _compare(revision, base, head, base_chart, progress)
+    return dataclasses.replace(
+        plan, allow_destroy=allow_destroy, allowed=frozenset(allow), is_merged=is_merged
+    )
+
+
+def _compare(
+    revision: Revision,
+    base: str,
+    head: Fleet,
+    base_chart: Mapping[str, str] | None,
+    progress: Callable[[str], None],
+) -> Plan:
+    workspace, prefix = head.workspace, revision.repository.prefix
     # Git works while the blueprint loads.
     with ThreadPoolExecutor(1) as pool:
         asked = pool.submit(_changes_and_references, revision)
@@ -60,11 +86,13 @@ def make_plan(
             return samples_of(old)
 
         before = blueprint
-        if had_fleet and has_changed(*SOURCES, BOOTSTRAP):
+        if base_chart:
+            before = packaged_blueprint(base_chart, blueprint)
+        elif had_fleet and has_changed(*SOURCES, BOOTSTRAP):
             export_blueprint(revision, tree)
             if has_changed(*SOURCES) or _blueprint_settings(old) != _blueprint_settings(head):
                 before = _base_blueprint(old, base)
-        changes, breaks = _blueprint_changes(before, blueprint, samples)
+        changes, breaks = _blueprint_changes(before, base_chart, blueprint, samples)
         if not had_fleet:
             changes.append(_new_fleet(revision, changed))
 
@@ -78,10 +106,11 @@ def make_plan(
             changes.append(Change("changed", "Bundle", notes=(note,)))
         # With no slash at the end, since a sovereign's folder may be a link.
         export(f"{CLUSTERS}/{each}" for each in names)
-        releases = Releases(before, blueprint, revision, scratch)
+        is_known = bool(base_chart or head.chart_version or revision.files_at(prefix + SOURCES[0]))
+        releases = Releases(before, blueprint, revision, scratch, is_known)
         planner = functools.partial(plan_sovereign, base=old, head=head, releases=releases)
         plans = [each for each in _plans(planner, names, progress) if each.changes or each.findings]
-    return Plan(base, revision.commit, changes, breaks, plans, allow_destroy)
+    return Plan(base, revision.commit, changes, breaks, plans)
 
 
 def _changes_and_references(revision: Revision) -> tuple[set[str], list[PathReference]]:
@@ -99,7 +128,7 @@ def _new_fleet(revision: Revision, changed: set[str]) -> Change:
                 f"the base has a fleet in ./{folder}, where its sovereigns' Flux stops; this plan "
                 "cannot compare the two, and Flux prunes what the new folder lacks"
             )
-            step = "Move the fleet in a commit that changes only its paths; pass --allow-destroy."
+            step = "Move the fleet in a commit that changes only its paths; pass --allow destroy."
             return Change("created", "Fleet", hazards=(Hazard(HazardType.DESTROY, why, (step,)),))
     return Change("created", "Fleet", notes=("The base has no fleet, so everything is new.",))
 
@@ -125,11 +154,14 @@ def _base_blueprint(old: Fleet, base: str) -> Blueprint:
 
 
 def _blueprint_changes(
-    old: Blueprint, new: Blueprint, samples: Callable[[], list[Document]]
+    old: Blueprint,
+    old_files: Mapping[str, str] | None,
+    new: Blueprint,
+    samples: Callable[[], list[Document]],
 ) -> tuple[list[Change], list[Break]]:
     if old is new:
         return [], []
-    change = compare_charts(chart_files(old), chart_files(new), samples)
+    change = compare_charts(old_files or chart_files(old), chart_files(new), samples)
     if not change.files and old.version == new.version:
         return [], []
     notes = list(change.compatibility.trials)

@@ -13,7 +13,7 @@ from bp_crossplane.plan.revisions import SovereignAtRevision
 # Each gives every claim another identity.
 _RENAMING = ("targetNamespace", "namePrefix", "nameSuffix")
 _AROUND_REPOSITORY = re.compile(r"^\w+://([^/@]*@)?|:\d+(?=/)|(\.git)?/*$")
-_SAME_FILES = "Once you have checked that it has the same files, pass --allow-destroy."
+_SAME_FILES = "Once you have checked that it has the same files, pass --allow destroy."
 
 
 def redirects(

@@ -50,6 +50,8 @@ class Releases:
     head: Blueprint
     revision: Revision
     scratch: Path
+    # Whether these are all the charts there are. Another's registry may have any version.
+    is_whole: bool
     _loaded: dict[str, Blueprint | None] = dataclasses.field(default_factory=dict)
 
     @cached_property

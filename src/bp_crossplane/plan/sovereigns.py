@@ -18,7 +18,14 @@ from bp_crossplane.manifests import (
 from bp_crossplane.plan.claims import Claims
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.fields import differences
-from bp_crossplane.plan.model import Change, FieldChange, Hazard, SovereignPlan, place_of
+from bp_crossplane.plan.model import (
+    Change,
+    FieldChange,
+    Hazard,
+    HazardType,
+    SovereignPlan,
+    place_of,
+)
 from bp_crossplane.plan.objects import Objects, kinds_defined_by
 from bp_crossplane.plan.planes import entering_crossplane, leaving_crossplane, leaving_native
 from bp_crossplane.plan.redirects import redirects
@@ -133,12 +140,21 @@ class _Comparison:
         head, wanted = self.releases.head, _range(after.sovereign)
         old, new = before.blueprint.version, after.blueprint.version
         is_new_release = head.version != self.releases.base.version
-        if not self.is_known and (has_changes or is_new_release):
-            ranges = " or ".join(dict.fromkeys((_range(before.sovereign), wanted)))
-            note = (
-                f"Git lacks the chart that {ranges} stands for, so this is planned with version "
-                f"{new}, and shows nothing that another version does differently."
+        ranges = " or ".join(dict.fromkeys((_range(before.sovereign), wanted)))
+        is_moved = wanted != _range(before.sovereign)
+        note = (
+            f"Git lacks the chart that {ranges} stands for, so this is planned with version "
+            f"{new}, and shows nothing that another version does differently."
+        )
+        if is_moved and not (self.is_known and self.releases.is_whole):
+            why = "the sovereign may get another chart, and the two could not be compared"
+            step = (
+                "Plan with the bp of the new version, and give the old chart with --base-chart "
+                "or --published."
             )
+            hazard = Hazard(HazardType.UNKNOWN, why, (step,))
+            yield Change("affected", "Chart", notes=(note,), hazards=(hazard,))
+        elif not self.is_known and (has_changes or is_new_release):
             yield Change("affected", "Chart", notes=(note,))
         elif is_new_release and after.blueprint is not head:
             notes = (f"It follows {wanted}, which leaves out {head.version}, so it runs {new}.",)

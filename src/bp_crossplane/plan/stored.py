@@ -7,7 +7,6 @@ from bp_crossplane.blueprint import EXTERNAL_NAME, Api, Blueprint, Claim
 from bp_crossplane.kube import Admission, Violation
 from bp_crossplane.manifests import (
     Document,
-    FieldPath,
     FindingsError,
     Identity,
     Json,
@@ -15,7 +14,7 @@ from bp_crossplane.manifests import (
     text_at,
 )
 
-_EXTERNAL_NAME: FieldPath = ("metadata", "annotations", EXTERNAL_NAME)
+_EXTERNAL_NAME = ("metadata", "annotations", EXTERNAL_NAME)
 
 
 class StoredClaim(Claim):
@@ -43,7 +42,9 @@ class StoredClaim(Claim):
 
     @property
     def external_name(self) -> str | None:
-        return text_at(self.document.data, "metadata", "annotations", EXTERNAL_NAME) or None
+        """Crossplane puts the annotation back if it is removed."""
+        kept = self.previous.external_name if self.previous else None
+        return text_at(self.document.data, *_EXTERNAL_NAME) or kept
 
     @property
     def cloud_name(self) -> str | None:
@@ -80,7 +81,10 @@ class StoredClaim(Claim):
         kept: Json = _keep_defaults(
             self._admission.object, self.document.data, before.obj, before.document.data
         )
-        return kept
+        if not self.external_name:
+            return kept
+        annotations = kept["metadata"].get("annotations", {}) | {EXTERNAL_NAME: self.external_name}
+        return kept | {"metadata": kept["metadata"] | {"annotations": annotations}}
 
     @cached_property
     def refusals(self) -> list[Violation]:

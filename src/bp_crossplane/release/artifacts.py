@@ -60,7 +60,7 @@ class Artifact(abc.ABC):
     def files(self) -> dict[str, bytes]:
         with tempfile.NamedTemporaryFile(prefix="bp-layer-") as file:
             Path(file.name).write_bytes(self.layer)
-            return _unpack(Path(file.name))
+            return unpack(Path(file.name))
 
     @classmethod
     def files_of(cls, client: Client, reference: Reference, manifest: Manifest) -> dict[str, bytes]:
@@ -70,7 +70,7 @@ class Artifact(abc.ABC):
         if types != [cls.config_type, cls.layer_type]:
             raise InputError(f"it is not a single layer of {cls.layer_type}")
         with client.blob(reference.at(layers[0]["digest"])) as archive:
-            return _unpack(archive)
+            return unpack(archive)
 
     def differences(self, files: Mapping[str, bytes]) -> list[str]:
         """Name the files that differ. Two versions of gzip may pack the same files differently."""
@@ -108,7 +108,7 @@ class Chart(Artifact):
             *(["--plain-http"] if client.plain_http else []),
             env={**client.environment, **isolated},
         )
-        return _unpack(next(folder.glob("*.tgz")))
+        return unpack(next(folder.glob("*.tgz")))
 
 
 class Bundle(Artifact):
@@ -154,7 +154,7 @@ def _encode(value: Json) -> bytes:
     return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
 
 
-def _unpack(archive: Path) -> dict[str, bytes]:
+def unpack(archive: Path) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for path, content in archive_entries(archive):
         if content is None or path in files:

@@ -1,13 +1,18 @@
 """The published release that a new version has to be compatible with."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
+from bp_crossplane.blueprint import load_blueprint
 from bp_crossplane.blueprint.semver import Order, is_version, order_of
 from bp_crossplane.errors import InputError, ToolError
+from bp_crossplane.fleet import read_bootstrap
 from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import decode
-from bp_crossplane.release.artifacts import Chart
-from bp_crossplane.release.registry import Client
+from bp_crossplane.release.artifacts import Chart, unpack
+from bp_crossplane.release.registry import Client, connect
+from bp_crossplane.release.settings import choose_registry
+from bp_crossplane.workspace import Workspace
 
 
 def tag_of(version: str) -> str:
@@ -44,6 +49,27 @@ def previous_chart(client: Client, registry: str, version: str) -> dict[str, str
         raise InputError(
             f"the last release, {reference}, is not a chart: {error}; find out who pushed it"
         ) from None
+
+
+def published_chart(workspace: Workspace, *, plain_http: bool) -> dict[str, str]:
+    """Return the files of the chart that sovereigns of the workspace's series run now."""
+    bootstrap = read_bootstrap(workspace)
+    location = choose_registry(bootstrap, None)
+    version = (bootstrap and bootstrap.chart_version) or load_blueprint(workspace).version
+    with connect(location, plain_http=plain_http) as client:
+        files = previous_chart(client, location, version)
+    if files is None:
+        raise InputError(f"{location} has no release of the chart; plan without --published")
+    return files
+
+
+def packaged_chart(archive: Path) -> dict[str, str]:
+    """As `published_chart`, from a file that `bp build` or `helm pull` wrote."""
+    try:
+        files = unpack(archive)
+    except (InputError, OSError) as error:
+        raise InputError(f"{archive} is not a packaged chart: {error}; give a .tgz") from None
+    return {path.partition("/")[2]: decode(data, path) for path, data in files.items()}
 
 
 def _series(order: Order) -> tuple[int, ...]:
