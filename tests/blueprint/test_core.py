@@ -1,5 +1,7 @@
 """shared.core on real messages."""
 
+import sys
+
 import pytest
 from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
@@ -47,3 +49,8 @@ def test_a_ready_verdict_names_the_claims_generation_only_if_it_saw_that_spec(si
     claim = {"metadata": {"generation": 7}, "spec": spec}
     (verdict,) = call(lambda xr: None, {"A/n/a": [claim]}, generation=3).conditions
     assert verdict.message.endswith(f". [claim generation {said}]")
+
+
+def test_a_script_that_exits_fails_its_call_and_not_the_process():
+    (result,) = call(lambda xr: sys.exit(0)).results
+    assert result.severity == fnv1.SEVERITY_FATAL and "SystemExit" in result.message

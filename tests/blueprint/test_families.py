@@ -155,7 +155,9 @@ def test_a_mistake_in_its_template_is_reported_there(tmp_path, old, new, severit
         (FAMILY, "*.toy.example", "*.toy.exampl", "warning", "activates no kind"),
         (TABLE, "type: number", "type: int", "error", '"integer", "boolean", "object", "list"'),
         (XRD, "type: integer", "type: int", "error", "integer"),
+        (XRD, "size: {type", "size: integer #", "error", "is a string"),
         (XRD, "minimum: 1", "minimun: 1", "warning", "did you mean minimum?"),
+        (SCRIPT, "def compose(", "raise SystemExit\ndef compose(", "error", "sys.exit()"),
         (SCRIPT, "is_healthy(obs", "is_helthy(obs", "warning", "did you mean is_healthy?"),
     ],
 )
@@ -196,3 +198,8 @@ def test_a_misnamed_file_is_not_passed_over(tmp_path, old, new, words):
     files = {name.replace(old, new): text for name, text in TOY.items()}
     findings = findings_of(write_sources(tmp_path, files, layered=True))
     assert [it for it in findings if words in it.message]
+
+
+def test_an_api_may_report_nothing(tmp_path):
+    lines = [line for line in TOY[XRD].splitlines(keepends=True) if "bucketId" not in line]
+    assert findings_of(toy(tmp_path, XRD, TOY[XRD], "".join(lines))) == []

@@ -72,6 +72,11 @@ def test_a_script_and_its_helpers_keep_their_own_names(tmp_path, head, expressio
     assert result(tmp_path, head, expression, **toy) == expected
 
 
+def test_what_a_script_prints_stays_out_of_the_results(tmp_path, capsys):
+    result(tmp_path, "print('loaded')", "print('called', end='')")
+    assert capsys.readouterr() == ("", "loaded\ncalled")
+
+
 def test_two_scripts_share_no_module(tmp_path):
     known = set(sys.modules)
     for _ in range(2):

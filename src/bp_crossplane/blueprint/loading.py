@@ -9,6 +9,8 @@ from bp_crossplane.blueprint.families import Family, load_families, load_package
 from bp_crossplane.blueprint.family_code import Modules
 from bp_crossplane.blueprint.model import FAMILY_LABEL, Api, Blueprint
 from bp_crossplane.blueprint.offerings import load_offerings
+from bp_crossplane.blueprint.offerings.schemas import checked_schema
+from bp_crossplane.blueprint.offerings.shapes import Place
 from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.blueprint.tables import Table, load_tables
 from bp_crossplane.blueprint.templating import Templates
@@ -111,10 +113,28 @@ def _assemble(
         message = f"there is no family {label!r}; use one of {known}, or add one to families/"
         raise FindingsError([xrd.finding(("metadata", "labels"), "blueprint", message)])
     switch = metadata.get("annotations", {}).get(SWITCH_ANNOTATION)
-    api = Api(name, family, switch, xrd, {composition.data["metadata"]["name"]: composition})
+    compositions = {composition.data["metadata"]["name"]: composition}
+    api = Api(name, family, switch, xrd, compositions, warnings=_check_schemas(xrd))
     for step in composition.data["spec"].get("pipeline", []):
         if step.get("input", {}).get("script") == "":
             bundle = scripts.bundle(name)
             step["input"]["script"] = bundle.text()
-            api = dataclasses.replace(api, shared_text=bundle.helpers, warnings=bundle.warnings)
+            warnings = (*api.warnings, *bundle.warnings)
+            api = dataclasses.replace(api, shared_text=bundle.helpers, warnings=warnings)
     return api
+
+
+def _check_schemas(xrd: Document) -> tuple[Finding, ...]:
+    """Refuse a schema that no CRD can be made of, drop its empty keywords, and return warnings."""
+    found: list[Finding] = []
+    for index, version in enumerate(xrd.data["spec"]["versions"]):
+        place = Place(xrd, ("spec", "versions", index, "schema", "openAPIV3Schema"), found)
+        holder = version.get("schema") or {}
+        schema = checked_schema(holder.get("openAPIV3Schema"), place)
+        if not found:
+            holder["openAPIV3Schema"] = schema
+    findings = [dataclasses.replace(each, rule="blueprint") for each in found]
+    # Crossplane drops a keyword that it does not know, and the rest of the XRD works.
+    if any("is not a known field" not in each.message for each in findings):
+        raise FindingsError(findings)
+    return tuple(dataclasses.replace(each, severity="warning") for each in findings)

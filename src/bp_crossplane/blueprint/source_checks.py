@@ -9,12 +9,10 @@ from bp_crossplane.blueprint.chart import KEEP, chart_files, release_size, templ
 from bp_crossplane.blueprint.family_checks import check_family, lacking_field
 from bp_crossplane.blueprint.model import ID_FIELD, STAGES, Api, Blueprint
 from bp_crossplane.blueprint.offerings import FAMILY as OFFERINGS
-from bp_crossplane.blueprint.offerings.schemas import checked_schema
-from bp_crossplane.blueprint.offerings.shapes import Place
 from bp_crossplane.blueprint.report import Emitted, Report
 from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, Severity, field, text_at
+from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, field, text_at
 from bp_crossplane.workspace import Workspace, clone_root, is_installed
 
 # Crossplane silently drops every other keyword from these two nodes of an XRD's schema.
@@ -124,13 +122,7 @@ def _check_xrd(blueprint: Blueprint, api: Api) -> Iterator[Finding]:
         yield api.xrd.finding((), "blueprint", f"id_field is wrong, as a {api.kind} {fault}")
     for index, version in enumerate(spec["versions"]):
         root: FieldPath = ("spec", "versions", index, "schema", "openAPIV3Schema")
-        schema = version.get("schema", {}).get("openAPIV3Schema", {})
-        checked_schema(schema, place := Place(api.xrd, root, []))
-        for finding in place.findings:
-            # Crossplane drops a keyword that it does not know, and the rest of the XRD works.
-            severity: Severity = "warning" if "not a known field" in finding.message else "error"
-            yield dataclasses.replace(finding, rule="blueprint", severity=severity)
-        nodes = schema.get("properties", {})
+        nodes = version.get("schema", {}).get("openAPIV3Schema", {}).get("properties", {})
         for node in ("spec", "status"):
             for keyword in sorted(nodes.get(node, {}).keys() - _KEPT_KEYWORDS):
                 message = f"Crossplane drops {keyword} on {node}; move it to a field below"

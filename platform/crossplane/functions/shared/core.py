@@ -259,7 +259,7 @@ def answer(exchange: Exchange, build: Callable[[Composite], None]) -> None:
         composite = Composite(exchange)
         build(composite)
         composite.finish()
-    except Exception as error:  # function-python would report only UNKNOWN
+    except (Exception, SystemExit) as error:  # function-python would report only UNKNOWN
         trace = error.__traceback__
         while trace and trace.tb_next:
             trace = trace.tb_next

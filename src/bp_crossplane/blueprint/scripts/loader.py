@@ -2,10 +2,17 @@
 
 import builtins
 import functools
+import sys
 from types import ModuleType
 from typing import Any
 
 compiled = functools.cache(compile)
+
+
+def log(*values: Any, **options: Any) -> None:
+    """A script's `print`, which must not get into the YAML or JSON that `bp` writes."""
+    options.setdefault("file", sys.stderr)
+    builtins.print(*values, **options)  # noqa: T201
 
 
 def load(sources: dict[str, str], constants: dict[str, str]) -> dict[str, Any]:
@@ -20,7 +27,7 @@ def load(sources: dict[str, str], constants: dict[str, str]) -> dict[str, Any]:
             package, _, last = name.rpartition(".")
             parent = module(package) if package else None
             own = vars(modules.setdefault(name, ModuleType(name)))
-            own["__builtins__"] = vars(builtins) | {"__import__": find}
+            own["__builtins__"] = vars(builtins) | {"__import__": find, "print": log}
             path = name.replace(".", "/")
             for each in {file, f"{path}.py", f"{path}/__init__.py"} & sources.keys():
                 exec(compiled(sources[each], each, "exec"), own)

@@ -61,5 +61,8 @@ def load_script(text: str) -> Script:
 
 def _execute(text: str) -> dict[str, Any]:
     names: dict[str, Any] = {"__name__": "script"}
-    exec(compile(text, "<script>", "exec"), names)
+    try:
+        exec(compile(text, "<script>", "exec"), names)
+    except SystemExit as error:  # It would end bp, perhaps with the code for success.
+        raise RuntimeError("sys.exit() was called").with_traceback(error.__traceback__) from None
     return names
