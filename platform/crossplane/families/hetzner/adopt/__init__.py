@@ -27,11 +27,9 @@ def ssh_key(values: Attributes) -> Json:
 SSH_KEY = hetzner_adopter("hcloud_ssh_key", "HetznerSSHKey", f"SSHKey.{SERVER_GROUP}", ssh_key)
 
 
-def allowed_policies(kind: str, level: Level) -> Collection[str]:
+def allowed_policies(_kind: str, level: Level) -> Collection[str]:
     """An Update makes again what has vanished, so a resource at rest must not allow one."""
-    # A target cannot be probed, and its deletion hangs without Create.
-    writes = ("Create", "Update") if kind == "LoadBalancerTarget" and level.may_update else ()
-    return ("Observe", *writes, *(("Delete",) if level.may_delete else ()))
+    return ("Observe", "Delete") if level.may_delete else ("Observe",)
 
 
 PROVIDER = TerraformProvider(
