@@ -6,6 +6,11 @@ cluster:
   # The sovereign's name. Some families need it, to tell their own resources from others'.
   name: ""
 
+guard:
+  # Makes the cluster refuse a deletion that would destroy a cloud resource, until the claim has the
+  # annotation compose.openova.io/allow-delete: "true".
+  enabled: false
+
 packages:
   # Takes the place of every package's registry host, such as registry.example.net/mirror.
   mirror: ""

@@ -17,7 +17,8 @@ The text that scripts share is in shared/, once, because Helm must fit a release
 {{- $steps = replace . ($.Files.Get (trim . | trimPrefix "# include ") | default .) $steps }}
 {{- end }}
 {{- /* JSON that is encoded once more is also a Python string literal. */}}
-{{- $settings := dict "cluster" $.Values.cluster (first $folder) $family | toJson | toJson }}
+{{- $guard := ($.Values.guard | default dict).enabled | default false | ternary (dict "guard" true) dict }}
+{{- $settings := merge $guard (dict "cluster" $.Values.cluster (first $folder) $family) | toJson | toJson }}
   pipeline:
 {{ $steps | replace "SETTINGS_JSON = \"{}\"" (print "SETTINGS_JSON = " $settings) }}
 {{- end }}

@@ -65,6 +65,7 @@ class ApiServer:
         self._connection = None
         self._last_request = 0
         self._resources = {}
+        self._disguise = {}
 
     def __enter__(self):
         programs = need("etcd"), need("kube-apiserver")
@@ -90,6 +91,7 @@ class ApiServer:
                 "127.0.0.1", self.port, context=context, timeout=DEADLINE
             )
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
+        headers |= self._disguise
         content = (
             None if body is None else dump(body) if "yaml" in content_type else json.dumps(body)
         )
@@ -147,8 +149,23 @@ class ApiServer:
         items = self.request("GET", path, **query).object["items"]
         return [{"apiVersion": api_version, "kind": kind} | item for item in items]
 
-    def delete(self, obj):
-        return self.request("DELETE", self._path_of(obj))
+    def delete(self, obj, **query):
+        return self.request("DELETE", self._path_of(obj), **query)
+
+    @contextlib.contextmanager
+    def impersonating(self, user):
+        """Make the block's requests under another name, with every right."""
+        self._disguise = {"Impersonate-User": user, "Impersonate-Group": "system:masters"}
+        try:
+            yield
+        finally:
+            self._disguise = {}
+
+    def kubeconfig_of(self, user):
+        """A kubeconfig for a controller that admission has to know by its name."""
+        path = self.folder / f"kubeconfig-{user.rpartition(':')[2]}"
+        self._write_kubeconfig(path, {"as": user, "as-groups": ["system:masters"]})
+        return path
 
     def ensure_namespace(self, name):
         self.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
@@ -247,7 +264,7 @@ class ApiServer:
         )
         self._cleanup.callback(self._disconnect)
         self.wait("the API server to be ready", self._is_ready)
-        self._write_kubeconfig()
+        self._write_kubeconfig(self.kubeconfig, {})
 
     def spawn(self, program, *flags, **env):
         """Start a controller of this cluster. It logs to the folder, and ends with the server."""
@@ -297,7 +314,7 @@ class ApiServer:
             self._connection.close()
         self._connection = None
 
-    def _write_kubeconfig(self):
+    def _write_kubeconfig(self, path, user):
         cluster = {
             "server": f"https://127.0.0.1:{self.port}",
             "certificate-authority": str(self.folder / "certs/apiserver.crt"),
@@ -306,12 +323,12 @@ class ApiServer:
             "apiVersion": "v1",
             "kind": "Config",
             "clusters": [{"name": "test", "cluster": cluster}],
-            "users": [{"name": "test", "user": {"token": self._token}}],
+            "users": [{"name": "test", "user": {"token": self._token} | user}],
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
             "current-context": "test",
         }
-        self.kubeconfig.touch(mode=0o600)
-        self.kubeconfig.write_text(dump(config))
+        path.touch(mode=0o600)
+        path.write_text(dump(config))
 
 
 def _prefix(api_version):

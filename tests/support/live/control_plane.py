@@ -49,7 +49,7 @@ class ControlPlane(contextlib.ExitStack):
         # It looks for new kinds only every 30 seconds, so it starts last.
         self.api.spawn(
             need("kube-controller-manager"),
-            f"--kubeconfig={self.api.kubeconfig}",
+            f"--kubeconfig={self.api.kubeconfig_of('system:kube-controller-manager')}",
             "--controllers=garbage-collector-controller",
             "--leader-elect=false",
             "--secure-port=0",
@@ -163,6 +163,7 @@ class ControlPlane(contextlib.ExitStack):
             *("core", "start", "--xpkg-cache-dir=packages", f"--webhook-port={port}"),
             *(f"--{name}-port={free_ports(1)[0]}" for name in ("metrics", "health-probe")),
             *_bundles_arguments(),
+            KUBECONFIG=self.api.kubeconfig_of(f"system:serviceaccount:{NAMESPACE}:crossplane"),
             TLS_CLIENT_CERTS_DIR=self._certificates,
             TLS_SERVER_CERTS_DIR=self._certificates,
         )

@@ -7,6 +7,8 @@ from typing import Any, Protocol
 from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
+from shared.guard import DESTROYS, destroys, guard_lifted, is_allowed
+
 Json = dict[str, Any]
 # An object, and its connection details.
 State = tuple[Json, dict[str, bytes]]
@@ -112,6 +114,15 @@ class Messages:
             target=fnv1.TARGET_COMPOSITE_AND_CLAIM,
         )
 
+    def tell_guard(self, destroyed: list[str]) -> None:
+        self.rsp.conditions.add(
+            type=DESTROYS,
+            status=fnv1.STATUS_CONDITION_TRUE if destroyed else fnv1.STATUS_CONDITION_FALSE,
+            reason="Guarded" if destroyed else "LeavesEverything",
+            message=f"A deletion would destroy: {', '.join(destroyed) or 'nothing'}.",
+            target=fnv1.TARGET_COMPOSITE_AND_CLAIM,
+        )
+
     def call_again_in(self, seconds: int) -> None:
         self.rsp.meta.ttl.FromSeconds(seconds)
 
@@ -176,7 +187,9 @@ class Composite:
     def add(self, key: str, resource: Json, *, ready: bool) -> None:
         """Ask for a resource. One that exists and is not added again is deleted."""
         self.desired[key], self._ready[key] = resource, bool(ready)
-        self._exchange.desire(key, resource, bool(ready))
+        # A claim that lifts the deletion guard lifts it for all that it composes.
+        marked = guard_lifted(resource) if is_allowed(self.itself.body) else resource
+        self._exchange.desire(key, marked, bool(ready))
 
     def not_ready(self, reason: str, message: str) -> None:
         """Keep the composite from turning Ready, and say why on the claim."""
@@ -222,6 +235,20 @@ class Composite:
             not problems,
             problems[0][0] if problems else "Available",
             " ".join(messages) or self.summary + judged,
+        )
+        if self.settings.get("guard") and isinstance(self._exchange, Messages):
+            self._exchange.tell_guard(self._destroyed_with_it())
+
+    def _destroyed_with_it(self) -> list[str]:
+        """Return the keys of what a deletion would destroy, now or once this run is applied."""
+        observed = {key: each.body for key, each in self.observed.items()}
+        return sorted(
+            {
+                key
+                for key, resource in (*self.desired.items(), *observed.items())
+                if destroys(resource, observed.get(key, {}))
+                and not is_allowed(self.desired.get(key, resource))
+            }
         )
 
     def _judged_generation(self) -> str:

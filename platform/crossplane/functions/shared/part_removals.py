@@ -10,6 +10,7 @@ import json
 
 from shared.core import EXTERNAL_NAME, GROUP, Json, Observed
 from shared.drift import differing, mirror
+from shared.guard import guard_lifted, is_allowed
 from shared.hetzner import Parent
 from shared.hetzner_objects import HetznerKind, add_hetzner, add_watcher, explain, reported
 from shared.hetzner_usages import used_by
@@ -52,11 +53,14 @@ class Removals:
         self._now[key] = record
         self._report(key, observed)
         is_armed = may(observed, "Delete") and has_answered(observed) and self._parent.writable
-        if key in self._earlier and (is_missing or is_armed):
+        passes_guard = is_allowed(observed.body) or not may(observed, "Delete")
+        if key in self._earlier and (is_missing or is_armed) and passes_guard:
             return
         deletes = self._parent.writable and (bool(live) or may(observed, "Delete"))
         creates = deletes and record["kind"] == UNPROBEABLE
         self.keep(key, observed, policies(create=creates, delete=deletes))
+        # Taking a part out of a claim asks for it by name, so the deletion guard lets it go.
+        self._xr.add(key, guard_lifted(self._xr.desired[key]), ready=is_healthy(observed))
 
     def confirm(self) -> None:
         """Follow each dropped part until Hetzner says that it is gone."""
