@@ -173,6 +173,8 @@ class Parent:
         """Create nothing yet, but keep an object that is already there."""
         if self.observed:
             self._add(self.sent, policies())
+        if self.id:
+            self._witness({}, deletes=False)
 
     def finish(self) -> None:
         """Publish the differences that were found, and what the resource and its parts use."""
