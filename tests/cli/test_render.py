@@ -45,15 +45,20 @@ def test_an_adopted_referent_lends_its_real_id(render):
 
 def test_the_output_with_its_status_can_be_fed_back_until_all_is_ready(render):
     hetzner, observed, seen = Hetzner(), [], []
-    for _ in range(4):
-        names = {it["metadata"]["name"]: it["metadata"].get("annotations") for it in observed}
+    for _ in range(5):
+        marks = {it["metadata"]["name"]: it["metadata"].get("annotations", {}) for it in observed}
+        provided = {
+            name: {EXTERNAL_NAME: it[EXTERNAL_NAME]}
+            for name, it in marks.items()
+            if EXTERNAL_NAME in it
+        }
         observed = render([SERVER, NETWORK], observed=observed)
-        seen.append(kinds(observed))
+        seen.append(list(dict.fromkeys(k for k in kinds(observed) if k != "ClusterUsage")))
         for obj in (it for it in observed if "forProvider" in it["spec"]):
             metadata = obj["metadata"]
             metadata |= {
                 "generation": 1,
-                "annotations": names.get(metadata["name"]) or metadata["annotations"],
+                "annotations": provided.get(metadata["name"], {}) | metadata["annotations"],
             }
             hetzner.reconcile(obj)
 
@@ -62,9 +67,8 @@ def test_the_output_with_its_status_can_be_fed_back_until_all_is_ready(render):
         ["XHetznerServer", "XHetznerNetwork", "Network", "Subnet"],
         ["XHetznerServer", "Server", "XHetznerNetwork", "Network", "Subnet"],
     ]
-    assert (
-        observed[0]["status"]["serverId"] == observed[1]["metadata"]["annotations"][EXTERNAL_NAME]
-    )
+    server = next(it for it in observed if it["kind"] == "Server")
+    assert observed[0]["status"]["serverId"] == server["metadata"]["annotations"][EXTERNAL_NAME]
     assert {it["status"] for it in observed[0]["status"]["conditions"]} == {"True"}
 
 

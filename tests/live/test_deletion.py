@@ -33,6 +33,9 @@ def test_only_own_deletes_and_never_what_is_protected(sovereign, hetzner):
         )
         adopted.append(edited(claim, adopts=found))
     sovereign.settle(*made, *adopted)
+    # An update at Own leaves nothing behind that could still delete at Manage.
+    sovereign.settle(edited(made[0], management="Own", size=30))
+    sovereign.settle(edited(made[0], size=30))
 
     writes = sovereign.remove(*made, *adopted)
 

@@ -142,6 +142,8 @@ def _applied(resource, existing):
     if existing is None:
         metadata["generation"] = 1
         return resource
+    is_emptied = existing["spec"].get("forProvider") and not resource["spec"]["forProvider"]
+    assert not is_emptied, "it would become null, and the API server would refuse the object"
     changed = resource["spec"] != existing["spec"]
     metadata["generation"] = existing["metadata"]["generation"] + changed
     if name := existing["metadata"]["annotations"].get(EXTERNAL_NAME):

@@ -103,7 +103,7 @@ class Sovereign:
         verdict = condition(composite, "Ready")
         return (
             all(composite["spec"].get(name) == stored["spec"].get(name) for name in fields)
-            and verdict["status"] == "True"
+            and verdict["status"] == condition(composite, "Synced")["status"] == "True"
             and verdict["observedGeneration"] == composite["metadata"]["generation"]
         )
 

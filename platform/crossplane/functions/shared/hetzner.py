@@ -333,12 +333,13 @@ class Parent:
         is_armed = may(witness, "Delete") or (witness and may(self.observed, "Update"))
         if not is_armed and not (self.level == "Own" and self._id_is_sound):
             return
-        sees = has_answered(witness)
+        sees = has_answered(witness) and may(witness, "Delete") == deletes
         add_hetzner(
             xr,
             key,
             self.kind,
-            fields if deletes else {},
+            # Server-side apply would turn an emptied forProvider into null, which is refused.
+            fields if deletes else mirror(last_sent(witness), ("name",)),
             policies(delete=deletes),
             ready=sees,
             external_name=self.id,
