@@ -199,6 +199,8 @@ spec:
           sourceRef: << inputs.source | toJson >>
           path: << inputs.path | quote >>
           decryption: << inputs.decryption | toJson >>
+          # Without variables, Flux substitutes nothing.
+          postBuild: << get inputs "postBuild" | default dict | toJson >>
           # A claim that leaves Git is deleted, but removing this object leaves them all.
           prune: true
           deletionPolicy: Orphan

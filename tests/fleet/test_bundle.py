@@ -101,7 +101,7 @@ def test_crossplane_is_the_pinned_one():
 def test_no_removal_or_retry_deletes_a_claim():
     claims = SOVEREIGN.claims_step.data["spec"]
     assert (claims["prune"], claims["deletionPolicy"], claims["wait"]) == (True, "Orphan", True)
-    assert not claims.keys() & {"force", "postBuild"}
+    assert "force" not in claims and claims["postBuild"] == {}
     assert [each.keys() for each in SOVEREIGN.bundle.data["spec"]["inputsFrom"]] == [
         {"apiVersion", "kind", "name"}
     ]

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from bp_crossplane.fleet.checker import Checker
+from bp_crossplane.kube import Kinds, load_crds
 from bp_crossplane.manifests import dump, parse_documents
 from support.blueprint.shipped import own_blueprint
 from support.fleet.folders import NORTH, places
@@ -92,3 +93,27 @@ def test_lockdown_refuses_a_remote_resource(north):
     north.replace("infrastructure/kustomization.yaml", "  - namespace.yaml\n", entries)
     [finding] = [each for each in findings_of(north) if each.rule == "flux"]
     assert finding.line == 5 and "fetches no remote resource" in finding.message
+
+
+def test_every_real_field_of_a_flux_kind_is_known(flux_manifests, crds_dir):
+    def unknown(real, ours, path):
+        if "items" in real:
+            yield from unknown(real["items"], ours.get("items", {}), path)
+        for name, schema in real.get("properties", {}).items() if "properties" in ours else ():
+            if name in ours["properties"]:
+                yield from unknown(schema, ours["properties"][name], f"{path}.{name}")
+            else:
+                yield f"{path}.{name}"
+
+    real = Kinds()
+    exported = [each.data for each in parse_documents(flux_manifests, "flux")]
+    for crd in exported + load_crds(crds_dir / "flux-operator"):
+        if crd["kind"] == "CustomResourceDefinition":
+            real.add_crd(crd)
+    tables = [each for each in own_blueprint().tables.values() if "fluxcd" in each.api_version]
+    assert len(tables) == 7
+    for table in tables:
+        pair = real.get(table.api_version, table.kind), table.to_kind()
+        assert (
+            list(unknown(*(each.schema["properties"]["spec"] for each in pair), table.kind)) == []
+        )

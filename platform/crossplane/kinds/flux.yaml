@@ -1,5 +1,5 @@
-# The fields that the bundle and a sovereign's files set on the kinds of Flux and Flux Operator,
-# and the ones that a sovereign is likely to add.
+# The kinds of Flux 2.8 and Flux Operator that the bundle and a sovereign's files hold, with all
+# their fields. What we do not set ourselves is known only by its name and type.
 apiVersion: fluxcd.controlplane.io/v1
 kind: FluxInstance
 scope: Namespaced
@@ -43,6 +43,11 @@ fields:
   spec.commonMetadata: any
   spec.serviceAccountName: string
   spec.wait: boolean
+  spec.inputStrategy: any
+  spec.inputs[]: any
+  spec.inputsFrom[].selector: any
+  spec.resources[]: any
+  spec.resourcesTemplate: string
 ---
 apiVersion: fluxcd.controlplane.io/v1
 kind: ResourceSetInputProvider
@@ -50,6 +55,15 @@ scope: Namespaced
 fields:
   spec.type: {type: string, required: true}
   spec.defaultValues: any
+  spec.certSecretRef: any
+  spec.filter: any
+  spec.insecure: boolean
+  spec.schedule[]: any
+  spec.secretRef: any
+  spec.selectors[]: any
+  spec.serviceAccountName: string
+  spec.skip: any
+  spec.url: string
 ---
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: HelmRepository
@@ -60,6 +74,12 @@ fields:
   spec.type: {type: string, enum: [default, oci]}
   spec.secretRef.name: {type: string, required: true}
   spec.certSecretRef.name: {type: string, required: true}
+  spec.accessFrom: any
+  spec.insecure: boolean
+  spec.passCredentials: boolean
+  spec.provider: string
+  spec.suspend: boolean
+  spec.timeout: string
 ---
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: OCIRepository
@@ -77,6 +97,15 @@ fields:
   spec.verify.secretRef.name: {type: string, required: true}
   spec.verify.matchOIDCIdentity[].issuer: {type: string, required: true}
   spec.verify.matchOIDCIdentity[].subject: {type: string, required: true}
+  spec.ignore: string
+  spec.provider: string
+  spec.proxySecretRef: any
+  spec.ref.digest: string
+  spec.ref.semverFilter: string
+  spec.ref.tag: string
+  spec.secretRef: any
+  spec.suspend: boolean
+  spec.timeout: string
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
@@ -108,6 +137,63 @@ fields:
   spec.valuesFrom[].kind: {type: string, required: true, enum: [Secret, ConfigMap]}
   spec.valuesFrom[].name: {type: string, required: true}
   spec.values: any
+  spec.chart.metadata: any
+  spec.chart.spec.ignoreMissingValuesFiles: boolean
+  spec.chart.spec.interval: string
+  spec.chart.spec.reconcileStrategy: string
+  spec.chart.spec.sourceRef.apiVersion: string
+  spec.chart.spec.sourceRef.namespace: string
+  spec.chart.spec.valuesFiles[]: string
+  spec.chart.spec.verify: any
+  spec.chartRef.apiVersion: string
+  spec.chartRef.namespace: string
+  spec.commonMetadata: any
+  spec.dependsOn[].namespace: string
+  spec.dependsOn[].readyExpr: string
+  spec.driftDetection.ignore[]: any
+  spec.healthCheckExprs[].failed: string
+  spec.healthCheckExprs[].inProgress: string
+  spec.install.crds: string
+  spec.install.createNamespace: boolean
+  spec.install.disableHooks: boolean
+  spec.install.disableOpenAPIValidation: boolean
+  spec.install.disableSchemaValidation: boolean
+  spec.install.disableTakeOwnership: boolean
+  spec.install.disableWait: boolean
+  spec.install.disableWaitForJobs: boolean
+  spec.install.remediation: any
+  spec.install.replace: boolean
+  spec.install.serverSideApply: boolean
+  spec.install.skipCRDs: boolean
+  spec.install.timeout: string
+  spec.kubeConfig: any
+  spec.maxHistory: integer
+  spec.persistentClient: boolean
+  spec.postRenderers[]: any
+  spec.rollback: any
+  spec.suspend: boolean
+  spec.test: any
+  spec.uninstall.deletionPropagation: string
+  spec.uninstall.disableHooks: boolean
+  spec.uninstall.keepHistory: boolean
+  spec.uninstall.timeout: string
+  spec.upgrade.cleanupOnFail: boolean
+  spec.upgrade.crds: string
+  spec.upgrade.disableHooks: boolean
+  spec.upgrade.disableOpenAPIValidation: boolean
+  spec.upgrade.disableSchemaValidation: boolean
+  spec.upgrade.disableTakeOwnership: boolean
+  spec.upgrade.disableWait: boolean
+  spec.upgrade.disableWaitForJobs: boolean
+  spec.upgrade.force: boolean
+  spec.upgrade.preserveValues: boolean
+  spec.upgrade.remediation: any
+  spec.upgrade.serverSideApply: string
+  spec.upgrade.timeout: string
+  spec.valuesFrom[].optional: boolean
+  spec.valuesFrom[].targetPath: string
+  spec.valuesFrom[].valuesKey: string
+  spec.waitStrategy: any
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -136,3 +222,22 @@ fields:
   spec.healthCheckExprs[].current: {type: string, required: true}
   spec.healthCheckExprs[].inProgress: string
   spec.healthCheckExprs[].failed: string
+  spec.commonMetadata: any
+  spec.components[]: string
+  spec.dependsOn[]: any
+  spec.force: boolean
+  spec.healthChecks[]: any
+  spec.ignoreMissingComponents: boolean
+  spec.images[]: any
+  spec.kubeConfig: any
+  spec.namePrefix: string
+  spec.nameSuffix: string
+  spec.patches[].target.annotationSelector: string
+  spec.patches[].target.group: string
+  spec.patches[].target.labelSelector: string
+  spec.patches[].target.name: string
+  spec.patches[].target.namespace: string
+  spec.postBuild: any
+  spec.sourceRef.apiVersion: string
+  spec.suspend: boolean
+  spec.targetNamespace: string

@@ -8,13 +8,18 @@ from pathlib import Path
 from bp_crossplane.blueprint.model import Api, Blueprint
 from bp_crossplane.blueprint.report import Report
 from bp_crossplane.blueprint.values import advice
+from bp_crossplane.kube import Violation
 from bp_crossplane.manifests import (
+    SOPS_MARK,
     Document,
+    FieldPath,
     Finding,
     FindingsError,
     Identity,
     Json,
     Severity,
+    format_path,
+    leaves,
     text_at,
     without_sops,
 )
@@ -72,8 +77,14 @@ def read_files(workspace: Workspace, paths: Iterable[Path], report: Report) -> l
     return documents
 
 
-def admit_objects(blueprint: Blueprint, documents: Iterable[Document], report: Report) -> Admitted:
-    """Do to each object what an API server would."""
+def admit_objects(
+    blueprint: Blueprint, documents: Iterable[Document], report: Report, marks: Iterable[str] = ()
+) -> Admitted:
+    """Do to each object what an API server would.
+
+    A value that is encrypted, or that holds one of `marks`, will be another by then.
+    """
+    marks = (SOPS_MARK, *marks)
     admitted = Admitted()
     for document in map(without_sops, documents):
         api = blueprint.api_of(document.data)
@@ -88,9 +99,9 @@ def admit_objects(blueprint: Blueprint, documents: Iterable[Document], report: R
             continue
         report.checked["claim" if api else "other object"] += 1
         admission = kind.admit(document.data)
-        report.findings += [
-            document.finding(v.path, v.rule, v.message) for v in admission.violations
-        ]
+        if admission.violations:
+            hidden = {at for at, it in leaves(document.data) if any(m in str(it) for m in marks)}
+            report.findings += [_finding(document, it, hidden) for it in admission.violations]
         if api is None:
             continue
         claim = Claim(document, api, admission.object)
@@ -101,6 +112,17 @@ def admit_objects(blueprint: Blueprint, documents: Iterable[Document], report: R
             message = f"{claim} is also at {where}; rename or remove one"
             report.findings.append(document.finding(("metadata", "name"), "duplicate", message))
     return admitted
+
+
+def _finding(document: Document, violation: Violation, hidden: set[FieldPath]) -> Finding:
+    path = violation.path
+    if violation.rule != "unknown-field" and path in hidden:
+        message = (
+            f"Git does not show the value of {format_path(path)}, so only the cluster can judge "
+            "this object; hide only what is secret"
+        )
+        return document.finding(path, "incomplete", message, "warning")
+    return document.finding(path, violation.rule, violation.message)
 
 
 def unchecked_findings(documents: Iterable[Document], severity: Severity) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from bp_crossplane.fleet.rules.families import apply_claim_rules
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
-from bp_crossplane.manifests import Document, Identity, Json, is_a
+from bp_crossplane.manifests import Document, Identity, Json, group_of, is_a
 from bp_crossplane.simulate import check_claims
 
 # Kinds without a CRD whose tables have every field.
@@ -53,6 +53,7 @@ class Checker:
         whole = blueprint.complete_kinds | (_WHOLE_TABLES & blueprint.tables.keys())
         self._blueprint = dataclasses.replace(blueprint, complete_kinds=whole)
         self._deduplicator = Deduplicator(blueprint.kinds)
+        self._groups = {api.group for api in blueprint.apis}
         self._has_own_templates = blueprint.has_own_templates
         text = "\n".join(it for name, it in blueprint.chart_texts.items() if "templates/" in name)
         self._literals = {"", *re.findall(r'(?="([^"\n]*)")', text)}
@@ -66,18 +67,26 @@ class Checker:
     def unique_values_of(self, name: str) -> list[UniqueValue]:
         """What a sovereign holds in the whole fleet, without judging it."""
         sovereign = self._fleet.load(name)
-        documents, values = sovereign.infrastructure, self._blueprint.values(sovereign.values)
+        documents = sovereign.infrastructure + sovereign.elsewhere
+        values = self._blueprint.values(sovereign.values)
         admitted = admit_objects(self._blueprint, documents, Report())
         scope = ClaimScope(self._blueprint, documents, admitted, {}, values)
         return [each for each in apply_claim_rules(scope)[1] if each.fleet_search_text]
 
     def _check(self, sovereign: Sovereign, batch: Batch) -> None:
-        blueprint, report = self._blueprint, Report(list(sovereign.findings))
+        blueprint, report = self._blueprint, Report(sovereign.findings + sovereign.warnings)
         report.checked["sovereign"] += 1
         documents = sovereign.objects + sovereign.infrastructure
         users_own = self._without_scaffolded(sovereign, documents, report)
-        plain_claims, others = admit_plain_claims(blueprint, users_own, report)
-        admitted = admit_objects(blueprint, others, report)
+        documents += sovereign.elsewhere
+        plain_claims, others = admit_plain_claims(
+            blueprint, users_own + sovereign.elsewhere, report
+        )
+        # Of what a user's own appliers apply, only claims are ours to judge.
+        apps = {id(it) for it in sovereign.elsewhere if group_of(it.data) not in self._groups}
+        others = [each for each in others if id(each) not in apps]
+        unknown = {name for it in sovereign.delivered.values() for name in it.unknown_variables}
+        admitted = admit_objects(blueprint, others, report, [f"${{{name}}}" for name in unknown])
         values = self._valid_values(sovereign, batch)
         served = _of_enabled_apis(admitted, values)
         settings = values or blueprint.values_with_everything

@@ -60,6 +60,18 @@ _INPUTS = _ANY | _mapping(
     decryption=_mapping(
         "provider", provider=_TEXT | {"enum": ["sops"]}, secretRef=_NAMED, serviceAccountName=_TEXT
     ),
+    postBuild=_mapping(
+        substitute={"type": "object", "additionalProperties": {"type": "string"}},
+        substituteFrom={
+            "type": "array",
+            "items": _mapping(
+                *("kind", "name"),
+                kind=_TEXT | {"enum": ["ConfigMap", "Secret"]},
+                name=_TEXT,
+                optional={"type": "boolean"},
+            ),
+        },
+    ),
     healthChecks={
         "type": "array",
         "items": _mapping(

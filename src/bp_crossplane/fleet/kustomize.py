@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bp_crossplane.fleet.real_kustomize import KustomizeError, patch_objects, run_kustomize
-from bp_crossplane.fleet.sources import MANIFEST_SUFFIXES, File, Sources, joined
+from bp_crossplane.fleet.sources import File, Sources, joined
 from bp_crossplane.manifests import (
     Document,
     FieldPath,
@@ -229,8 +229,7 @@ def _visit(
         for path in _other_files(sources, folder, data):
             _note(sources, path, result)
             # Kustomize has no limits of its own on what a patch may expand to.
-            is_yaml = path.endswith(MANIFEST_SUFFIXES)
-            result.findings += _limits(sources.read(path).findings) if is_yaml else []
+            result.findings += _limits(sources.read(path).findings)
         for text in _inline_texts(data):
             try:
                 parse_documents(text, kustomization.file)

@@ -10,9 +10,9 @@ takes only text; and an object that is incomplete or repeated is an error, not d
     << inputs.a | toYaml | trimSuffix "\\n" | trimPrefix "{}" | nindent N >>
 
 The last stands on a line of its own, indented by N, and adds a mapping's entries to the mapping
-around it; with "[]", a list's items. For an optional mapping it starts with `get inputs "a" |
-default dict` or `... | default (dict "key" "text")`. Since each puts a whole value in one place, a
-template is parsed once, with holes, however many sovereigns fill it.
+around it; with "[]", a list's items. For an optional mapping, the last two start with `get inputs
+"a" | default dict` or `... | default (dict "key" "text")`. Since each puts a whole value in one
+place, a template is parsed once, with holes, however many sovereigns fill it.
 """
 
 import dataclasses
@@ -41,12 +41,13 @@ OPERATOR_GROUP = "fluxcd.controlplane.io"
 INPUTS: FieldPath = ("spec", "defaultValues")
 
 _INPUT = r"inputs(?P<path>(?:\.[A-Za-z_][A-Za-z0-9_]*)+)"
-_VALUE = re.compile(
-    rf'<< *{_INPUT} *\| *(?:(?P<json>toJson)|(?:printf "%s(?P<suffix>[-\w./:]*)" *\| *)?quote) *>>'
-)
 _OPTIONAL = (
     r'get inputs "(?P<optional>\w+)" \| default '
     r'(?:dict|\(dict "(?P<key>\w+)" "(?P<text>[-\w./:]+)"\))'
+)
+_VALUE = re.compile(
+    rf"<< *(?:{_INPUT}|{_OPTIONAL}(?= \| toJson)) *\| *"
+    r'(?:(?P<json>toJson)|(?:printf "%s(?P<suffix>[-\w./:]*)" *\| *)?quote) *>>'
 )
 _SPLICE = re.compile(
     rf'(?P<indent> *)<< *(?:{_INPUT}|{_OPTIONAL}) \| toYaml \| trimSuffix "\\n" '

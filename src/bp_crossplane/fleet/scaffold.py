@@ -122,7 +122,12 @@ def update_bundle(workspace: Workspace) -> list[Path]:
 
 
 def add_cluster(
-    workspace: Workspace, name: str, plane: Plane = "crossplane", cloud: str | None = None
+    workspace: Workspace,
+    name: str,
+    plane: Plane = "crossplane",
+    cloud: str | None = None,
+    *,
+    guard: bool = False,
 ) -> list[Path]:
     """Add a sovereign, and return the files written. Nothing that exists is replaced."""
     if len(name) > 253 or not all(map(is_dns_label, name.split("."))):
@@ -141,7 +146,7 @@ def add_cluster(
                 f"{BOOTSTRAP} has {name} on the {recorded} plane; pass --plane {recorded}, or "
                 "remove that entry"
             )
-        files = sovereign_files(defaults, name, plane, defaults.cloud(cloud))
+        files = sovereign_files(defaults, name, plane, defaults.cloud(cloud), guard=guard)
         if not (workspace.root / BUNDLE).exists():
             files |= _bundle()
         contents = _new_files(workspace, files)
@@ -156,7 +161,9 @@ def cluster_entry(name: str, plane: Plane) -> str:
     return f'\n[clusters."{name}"]\nresource-plane = "{plane}"\n'
 
 
-def sovereign_files(defaults: Defaults, name: str, plane: Plane, cloud: str) -> dict[str, str]:
+def sovereign_files(
+    defaults: Defaults, name: str, plane: Plane, cloud: str, *, guard: bool = False
+) -> dict[str, str]:
     """A new sovereign's files, by their paths from the workspace. Both planes are there."""
     sovereign, setting = Sovereign(name), defaults.bootstrap.setting
     signer, prefix = setting("signer"), defaults.checkout.prefix
@@ -176,7 +183,7 @@ def sovereign_files(defaults: Defaults, name: str, plane: Plane, cloud: str) -> 
         "claims_path": f"./{prefix}{sovereign.infrastructure_folder}",
     }
     slots = {key: dump(text).removesuffix("\n") for key, text in texts.items()} | {
-        "values": _block(families),
+        "values": _block(families | ({"guard": {"enabled": True}} if guard else {})),
         "signer": _block(trust),
         "version": defaults.chart_version,
         "if_private": "" if setting("git-url").startswith("ssh:") else "# ",

@@ -23,9 +23,10 @@ from bp_crossplane.fleet.checker import Batch, Checker
 from bp_crossplane.fleet.kustomize import build, read_unbuilt
 from bp_crossplane.fleet.plain_xrds import admit_plain_claims
 from bp_crossplane.fleet.rules.families import apply_claim_rules
-from bp_crossplane.fleet.rules.files import clear_secrets, unlisted
+from bp_crossplane.fleet.rules.files import unlisted
 from bp_crossplane.fleet.rules.ownership import compositions_name_no_delivery_api
 from bp_crossplane.fleet.rules.scope import ClaimScope
+from bp_crossplane.fleet.rules.secrets import clear_secrets
 from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet
 from bp_crossplane.fleet.workers import parallel_map

@@ -69,6 +69,17 @@ def add_sandbox_api(root):
         write_files({copy: path.read_text().replace("LocalHostEnvironment", "Sandbox")})
 
 
+def flux_kustomization(name, path, **spec):
+    """A user's own Flux Kustomization of the fleet's repository."""
+    source = {"kind": "GitRepository", "name": "flux-system"}
+    return {
+        "apiVersion": "kustomize.toolkit.fluxcd.io/v1",
+        "kind": "Kustomization",
+        "metadata": {"name": name, "namespace": "flux-system"},
+        "spec": {"interval": "1m", "prune": True, "path": path, "sourceRef": source} | spec,
+    }
+
+
 def report_of(result):
     assert result.stdout, result.stderr
     report = json.loads(result.stdout)

@@ -51,17 +51,22 @@ def init(
         "fqdn": "The sovereign's name, such as north.example.net.",
         "plane": "What runs its infrastructure: crossplane (default) or native.",
         "cloud": "Where it runs: the cloud of any family (default: the one marked as such).",
+        "guard": "Have the cluster refuse a deletion that nobody has allowed by name.",
     },
 )
 def add_cluster(
-    ctx: Context, fqdn: str, plane: str = "crossplane", cloud: str | None = None
+    ctx: Context,
+    fqdn: str,
+    plane: str = "crossplane",
+    cloud: str | None = None,
+    guard: bool = False,
 ) -> None:
     """Add a sovereign to the fleet."""
     from bp_crossplane import fleet
 
     workspace = Workspace.find()
     chosen = choice("--plane", plane, fleet.PLANES)
-    _list(workspace, fleet.add_cluster(workspace, fqdn, chosen, cloud))
+    _list(workspace, fleet.add_cluster(workspace, fqdn, chosen, cloud, guard=guard))
     instance = workspace.display(workspace.root / fleet.CLUSTERS / fqdn / "flux-instance.yaml")
     note(f"Next: push these, install Flux Operator on the cluster, and apply {instance}")
 

@@ -3,7 +3,7 @@
 One that needs only claims goes in `families`, or in the rules.py of the family that it concerns.
 """
 
-from bp_crossplane.fleet.rules import claims, delivery, files, flux, ownership, planes
+from bp_crossplane.fleet.rules import claims, delivery, files, flux, ownership, planes, secrets
 from bp_crossplane.fleet.rules.scope import ClaimScope, SovereignRule
 from bp_crossplane.fleet.rules.unique import UniqueValue
 
@@ -29,5 +29,8 @@ SOVEREIGN_RULES: tuple[SovereignRule, ...] = (
     delivery.version_is_followed,
     delivery.placeholders_are_filled,
     delivery.removal_deletes_nothing,
+    secrets.encrypted_objects_are_decrypted,
+    flux.variables_are_set,
+    flux.claims_are_not_forced,
     files.files_are_listed_and_keep_no_secret,
 )

@@ -10,6 +10,7 @@ from bp_crossplane.fleet.resourceset import INPUTS
 from bp_crossplane.fleet.rules.scope import ClaimScope, Scope
 from bp_crossplane.manifests import (
     Finding,
+    Identity,
     did_you_mean,
     field,
     is_a,
@@ -87,7 +88,7 @@ def namespaces_exist(scope: Scope) -> Iterator[Finding]:
             message = f"nothing creates the namespace {namespace}; {fix}"
         yield claim.document.finding(("metadata", "namespace"), "namespace", message)
     # The bundle protects the Namespaces that it applies, but not those beside it.
-    for document in scope.sovereign.objects:
+    for document in scope.sovereign.objects + scope.sovereign.elsewhere:
         data = document.data
         if is_a(data, "", "Namespace") and name_of(data) in used:
             marks = (text_at(data, "metadata", each, _PRUNE) for each in ("annotations", "labels"))
@@ -104,9 +105,10 @@ def kinds_have_health_checks(scope: Scope) -> Iterator[Finding]:
     if step is None or provider is None:
         return
     checked = set(map(group_and_kind, mappings_at(step.data, "spec", "healthCheckExprs")))
+    applied = {Identity.of(each.data) for each in scope.sovereign.infrastructure}
     for document in [*(it.document for it in scope.admitted.claims.values()), *scope.plain_claims]:
         data = document.data
-        if group_and_kind(data) in checked:
+        if group_and_kind(data) in checked or Identity.of(data) not in applied:
             continue
         checked.add(group_and_kind(data))
         api, kind = scope.blueprint.api_of(data), data["kind"]

@@ -3,13 +3,16 @@
 from bp_crossplane.fleet.rules.claims import external_names_are_spelt_right
 from bp_crossplane.fleet.rules.ownership import claims_compose_no_delivery_api
 from bp_crossplane.fleet.rules.scope import ClaimScope
+from bp_crossplane.fleet.rules.secrets import secrets_are_named_rightly
 from bp_crossplane.fleet.rules.unique import UniqueValue, declared_values
 from bp_crossplane.manifests import Finding, FindingsError
+
+_OURS = (external_names_are_spelt_right, claims_compose_no_delivery_api, secrets_are_named_rightly)
 
 
 def apply_claim_rules(scope: ClaimScope) -> tuple[list[Finding], list[UniqueValue]]:
     """Return the findings, and the values that no second claim may hold."""
-    findings = [*external_names_are_spelt_right(scope), *claims_compose_no_delivery_api(scope)]
+    findings = [finding for rule in _OURS for finding in rule(scope)]
     values = list(declared_values(scope))
     for family in scope.blueprint.families.values():
         try:

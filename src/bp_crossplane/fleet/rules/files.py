@@ -1,21 +1,19 @@
 """What is in Git although it should not be, or without effect."""
 
-import base64
 import posixpath
 from collections.abc import Iterable, Iterator
 
 from bp_crossplane.fleet.bootstrap import PLANES
 from bp_crossplane.fleet.kustomize import read_unbuilt
 from bp_crossplane.fleet.rules.scope import Scope
+from bp_crossplane.fleet.rules.secrets import clear_secrets
 from bp_crossplane.fleet.sources import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, Sources
-from bp_crossplane.manifests import Document, Finding, Identity, Severity, field, is_a
-
-_SOPS_MARK = "ENC[AES256_GCM,"
+from bp_crossplane.manifests import Finding
 
 
 def files_are_listed_and_keep_no_secret(scope: Scope) -> Iterator[Finding]:
     sources, sovereign = scope.fleet.sources, scope.sovereign
-    yield from clear_secrets(scope.documents + scope.sovereign.bundled)
+    yield from clear_secrets(sovereign.objects + sovereign.infrastructure + sovereign.bundled)
     listed = set(sovereign.files)
     # The other plane's files wait for a switch.
     for plane in PLANES:
@@ -47,27 +45,3 @@ def unlisted(sources: Sources, paths: Iterable[str], listed: set[str]) -> Iterat
                 "resources of one, or delete it"
             )
             yield Finding(sources.display(path), 1, "error", "unlisted", message)
-
-
-def clear_secrets(documents: Iterable[Document], severity: Severity = "error") -> Iterator[Finding]:
-    for document in documents:
-        if not is_a(document.data, "", "Secret"):
-            continue
-        for section in ("data", "stringData"):
-            entries = field(document.data, section)
-            for key, value in entries.items() if isinstance(entries, dict) else ():
-                if value not in (None, "") and not _is_encrypted(str(value)):
-                    message = (
-                        f"key {key} of {Identity.of(document.data)} is readable by anyone with "
-                        "the repository; change the secret, and then encrypt it with SOPS or "
-                        "create it on the cluster"
-                    )
-                    yield document.finding((section, key), "clear-secret", message, severity)
-
-
-def _is_encrypted(value: str) -> bool:
-    """Tell a SOPS value, or the SOPS file that a generator has put in base64."""
-    try:
-        return value.startswith(_SOPS_MARK) or _SOPS_MARK.encode() in base64.b64decode(value)
-    except ValueError:
-        return False

@@ -1,11 +1,11 @@
-"""The FluxInstance installs a Flux that can run the bundle."""
+"""The FluxInstance installs a Flux that can run the bundle, and Flux does no harm to claims."""
 
 import re
 from collections.abc import Iterator
 
 from bp_crossplane.fleet.resourceset import INPUTS
 from bp_crossplane.fleet.rules.scope import Scope
-from bp_crossplane.manifests import Finding, Identity, Json, field, mappings_at, text_at
+from bp_crossplane.manifests import Finding, Identity, Json, field, mappings_at, some, text_at
 
 _GATE = "CancelHealthCheckOnNewRevision=true"
 _GATE_PATCH = (
@@ -57,6 +57,28 @@ def lockdown_is_respected(scope: Scope) -> Iterator[Finding]:
     if provider and text_at(sovereign.inputs, "source", "namespace") not in ("", "flux-system"):
         message = f"Flux reads no source of another namespace {under}; move it to flux-system"
         yield provider.finding((*INPUTS, "source", "namespace"), "flux", message)
+
+
+def variables_are_set(scope: Scope) -> Iterator[Finding]:
+    for found in scope.sovereign.delivered.values():
+        if found.unset_variables and scope.blueprint.api_of(found.document.data):
+            message = (
+                f"nothing sets {some(found.unset_variables)}, so Flux puts nothing there in "
+                f"{Identity.of(found.document.data)}; set it in postBuild, or write $$ for a $ "
+                "that is to stay"
+            )
+            yield found.document.finding((), "substitution", message, "warning")
+
+
+def claims_are_not_forced(scope: Scope) -> Iterator[Finding]:
+    for found in scope.sovereign.delivered.values():
+        if scope.blueprint.api_of(found.document.data) and found.is_forced:
+            where = found.applier.identity if found.applier.forces else "its metadata"
+            message = (
+                f"Flux answers a refused edit by deleting {Identity.of(found.document.data)}, and "
+                f"with it what it owns; remove force from {where}"
+            )
+            yield found.document.finding(("metadata",), "removal", message, "warning")
 
 
 def _targets(patch: Json, deployment: str) -> bool:
