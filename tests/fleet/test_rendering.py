@@ -63,7 +63,7 @@ def ours(bundle, provider):
         {"crossplaneValues": {"texts": AWKWARD, "id": 4123456789}, "path": "".join(AWKWARD)},
         {"registryTLS": {"certSecretRef": {"name": "no"}}, "crossplaneRepository": {"url": "1.10"}},
         {"registryTLS": {}, "crossplaneRepository": {}},
-        {"postBuild": {"substitute": dict(zip("ABCDEFGHIJKLMNOPQ", AWKWARD, strict=True))}},
+        {"postBuild": {"substitute": {f"V{n}": text for n, text in enumerate(AWKWARD)}}},
         {"name": "1.10", "version": ">=1.2 <2 || 3.x", "registry": 'a"b\\'},
     ],
     ids=lambda changes: "-".join(changes) or "as-it-is",

@@ -17,6 +17,7 @@ from bp_crossplane.fleet import (
 )
 from bp_crossplane.manifests import FindingsError
 from bp_crossplane.workspace import Workspace
+from support.blueprint.shipped import own_blueprint
 from support.fleet.folders import NORTH, places, report_of
 from support.harness.cli import bp
 from support.harness.programs import need
@@ -152,6 +153,13 @@ def test_init_starts_no_fleet_within_a_sovereign(north):
 def test_a_stray_file_is_no_part_of_the_bundle_that_is_published(north):
     (north.root / "clusters/_bundle/inputs.yaml.orig").write_text(f"name: {NORTH}\n")
     assert list(bundle_files(north.workspace)) == ["kustomization.yaml", "resourceset.yaml"]
+
+
+def test_only_a_sovereign_that_asks_for_it_has_the_guard(north):
+    assert bp("add-cluster", "west", "--guard", cwd=north.root).returncode == 0
+    values = [own_blueprint().values(north.load(name).values) for name in (NORTH, "west")]
+    assert [each["guard"]["enabled"] for each in values] == [False, True]
+    assert own_blueprint().check_values(values[1]) == []
 
 
 def test_add_cluster_needs_a_fleet(tmp_path):
