@@ -114,6 +114,14 @@ class Graph:
             built = build(located[0], located[1], spec, scan=True, fetch_remotes=False)
             applier.files, applier.scanned = built.files, built.scanned
             objects, faults = built.objects, built.findings
+            if not self._sources.is_folder(located[1]):
+                problem = f"its folder {located[1]} does not exist"
+                applier.gaps.append(problem)
+                # The rule sync-path speaks for the bundle's.
+                if not (applier.parent and is_bundle(applier.parent.document.data)):
+                    message = f"{problem}, so Flux stops there; add it, or correct the path"
+                    finding = applier.document.finding(("spec", "path"), "flux", message, "warning")
+                    self.findings.append(finding)
         for fault in sorted(faults + self._deliver(applier, objects)):
             applier.gaps.append(f"{fault.file}:{fault.line}: {fault.message}")
             self.findings.append(dataclasses.replace(fault, severity="warning"))

@@ -179,9 +179,6 @@ def _scanned(sources: Sources, folder: str, result: Build) -> Document:
     if sources.artifact.is_sparse_below(folder):
         message = "this checkout lacks files of this folder; run `git sparse-checkout disable`"
         result.findings.append(made.finding((), "kustomize", message))
-    elif not sources.is_folder(folder):
-        message = "this folder does not exist, so Flux stops there; add it, or correct the path"
-        result.findings.append(made.finding((), "kustomize", message))
     return made
 
 

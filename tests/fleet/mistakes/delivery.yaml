@@ -96,3 +96,13 @@ lockdown-and-a-source-elsewhere:
     flux-instance.yaml: *lockdown
   add:
     source.yaml: "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: claims, namespace: team}}"
+own-kustomization-of-no-folder:
+  says: apps/missing does not exist
+  add:
+    apps.yaml: |
+      apiVersion: kustomize.toolkit.fluxcd.io/v1
+      kind: Kustomization
+      metadata: {name: apps, namespace: flux-system}
+      spec:
+        path: ./apps/missing # warning: flux
+        sourceRef: {kind: GitRepository, name: flux-system}
