@@ -45,7 +45,7 @@ def test_an_adopted_referent_lends_its_real_id(render):
 
 def test_the_output_with_its_status_can_be_fed_back_until_all_is_ready(render):
     hetzner, observed, seen = Hetzner(), [], []
-    for _ in range(5):
+    for _ in range(7):
         marks = {it["metadata"]["name"]: it["metadata"].get("annotations", {}) for it in observed}
         provided = {
             name: {EXTERNAL_NAME: it[EXTERNAL_NAME]}
