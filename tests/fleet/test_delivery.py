@@ -1,6 +1,11 @@
 """The delivery graph: what applies each object, from which files, and with which switches."""
 
+import functools
+import operator
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bp_crossplane.fleet.checker import Checker
 from bp_crossplane.fleet.delivery import Applier, Delivered, uninstalls
@@ -8,7 +13,15 @@ from bp_crossplane.manifests import Document, dump, dump_all
 from bp_crossplane.workspace import write_files
 from bp_crossplane.workspace.git import run_git
 from support.blueprint.shipped import own_blueprint
-from support.fleet.folders import INPUTS, NORTH, flux_kustomization, places
+from support.fleet.folders import (
+    INPUTS,
+    JUNK,
+    NORTH,
+    FleetFolder,
+    fields_of,
+    flux_kustomization,
+    places,
+)
 
 CIPHER = "ENC[AES256_GCM,data:AAAA,iv:AAAA,tag:AAAA,type:str]"
 SOPS = {"sops": {"mac": CIPHER}}
@@ -90,6 +103,19 @@ def test_only_a_source_of_this_repository_and_ref_is_followed(north, source, gap
     assert [gap in each for each in gaps] == [True] * (gap is not None)
 
 
+def test_a_fleet_in_a_subfolder_reaches_the_rest_of_its_repository(tmp_path):
+    run_git(tmp_path, "init", "--quiet")
+    fleet = FleetFolder(tmp_path / "platform").add()
+    fleet.write("own.yaml", [flux_kustomization("own", "./teams", namePrefix="a-")])
+    claims = {"teams/a.yaml": server("one"), "teams/b.yaml": server("two")}
+    write_files({tmp_path / path: dump(claim) for path, claim in claims.items()})
+    (tmp_path / ".sourceignore").write_text("/teams/b.yaml\n")
+    sovereign = fleet.load()
+    [claim] = sovereign.elsewhere
+    assert (claim.file, claim.data["metadata"]["name"]) == ("../teams/a.yaml", "a-one")
+    assert sovereign.scanned == {"../teams"} and sovereign.findings + sovereign.warnings == []
+
+
 def patch_sync(fleet, kind, path, value):
     patch = {"target": {"kind": kind}, "patch": dump([{"op": "add", "path": path, "value": value}])}
     line = dump(patch).replace("\n", "\n        ")
@@ -137,6 +163,27 @@ def test_a_listed_file_that_the_artifact_lacks_is_an_error(north, hide):
     assert north.load().findings == []
     hide(north)
     assert places(north.load().findings) == [(f"clusters/{NORTH}/{CLAIMS}", 1, "error", "artifact")]
+
+
+def test_a_folder_that_the_checkout_has_only_in_part_is_a_gap(north):
+    run_git(north.root, "init", "--quiet")
+    north.write("own.yaml", [flux_kustomization("own", "./own")])
+    write_files({north.root / f"own/{name}.yaml": dump(server(name)) for name in "ab"})
+    run_git(north.root, "add", "own")
+    assert len(north.load().elsewhere) == 2 and north.load().warnings == []
+    run_git(north.root, "update-index", "--skip-worktree", "own/b.yaml")
+    (north.root / "own/b.yaml").unlink()
+    assert "sparse-checkout" in list(north.load().appliers.values())[-1].gaps[0]
+
+
+def test_a_submodule_counts_only_if_the_source_recurses(north):
+    run_git(north.root, "init", "--quiet")
+    run_git(north.root, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},own")
+    north.write("own.yaml", [flux_kustomization("own", "./own")])
+    write_files({north.root / "own/a.yaml": dump(server())})
+    assert north.load().elsewhere == []
+    patch_sync(north, "GitRepository", "/spec/recurseSubmodules", True)
+    assert len(north.load().elsewhere) == 1
 
 
 def test_the_file_of_a_plugins_patch_is_known_whatever_it_is_called(north):
@@ -308,3 +355,31 @@ def test_a_forced_claim_is_warned_of(north):
     claim["metadata"]["annotations"] = {f"{KUSTOMIZE}/force": "enabled"}
     north.write(CLAIMS, [claim])
     assert findings_of(north) == [("claims.yaml", "warning", "removal")]
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    fleet = FleetFolder(tmp_path_factory.mktemp("junk") / "fleet").add()
+    write_files({fleet.root / "own/claims.yaml": dump(server(userData="${A}"))})
+    return fleet
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_junk_in_an_applier_or_its_source_is_at_worst_a_finding(shared, data):
+    post_build = {"substitute": {"A": "a"}, "substituteFrom": [{"kind": "ConfigMap", "name": "v"}]}
+    more = {"components": [], "ignoreMissingComponents": True, "commonMetadata": {"labels": {}}}
+    own = flux_kustomization("own", "./own", postBuild=post_build, **more)
+    source = core("GitRepository", "flux-system", spec={"ignore": "", "ref": {"branch": "main"}})
+    operator_spec = {"inputs": [{"a": "b"}], "inputsFrom": [], "resources": [core("A", "a")]}
+    objects = [
+        own,
+        source | {"apiVersion": "source.toolkit.fluxcd.io/v1"},
+        core("ResourceSet", "set", spec=operator_spec) | {"apiVersion": f"{OPERATOR}/v1"},
+        core("ConfigMap", "v", data={"B": "b"}),
+    ]
+    *steps, last = data.draw(st.sampled_from([it for it in fields_of(objects) if len(it) > 1]))
+    functools.reduce(operator.getitem, steps, objects)[last] = data.draw(JUNK)
+    shared.write("own.yaml", objects)
+    findings = Checker(shared.fleet(), own_blueprint()).check([NORTH]).report.findings
+    assert all((shared.root / each.file).exists() and each.line >= 1 for each in findings)

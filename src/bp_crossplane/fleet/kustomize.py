@@ -140,8 +140,9 @@ def _amended(sources: Sources, folder: str, kustomization: Document, spec: Any) 
     data = dict(kustomization.data)
     for name in TRANSFORMS:
         key, given = name.replace("targetNamespace", "namespace"), field(spec, name)
-        if name == "components" and field(spec, "ignoreMissingComponents"):
-            given = [each for each in given or () if sources.exists(joined(folder, str(each)))]
+        may_miss = name == "components" and field(spec, "ignoreMissingComponents")
+        if may_miss and isinstance(given, list):
+            given = [each for each in given if sources.exists(joined(folder, str(each)))]
         if given:
             is_list = isinstance(given, list) and isinstance(data.get(key), list)
             data[key] = [*data[key], *given] if is_list else given
