@@ -53,21 +53,17 @@ def test_the_workspace_may_be_a_folder_with_an_odd_name_and_reach_out_of_it(tmp_
 
 
 def test_a_change_reaches_each_sovereign_that_reads_the_file(repo):
-    linked, untouched = "linked.example.net", "untouched.example.net"
-    repo.add(EAST).add(linked).add(untouched).claims(claim("Volume"))
+    untouched = "untouched.example.net"
+    repo.add(EAST).add(untouched).claims(claim("Volume"))
     repo.lists(repo.root / "clusters/_shared", f"../{WEST}/infrastructure/claims.yaml")
     repo.lists(repo.infrastructure(EAST), "../../_shared")
-    (repo.infrastructure(linked) / "link.yaml").symlink_to(
-        f"../../{WEST}/infrastructure/claims.yaml"
-    )
-    repo.lists(repo.infrastructure(linked), "link.yaml")
     # Were it read, this one would fail.
     repo.lists(repo.infrastructure(untouched), "missing.yaml")
     repo.commit()
     repo.claims(claim("Volume", size=30))
     plan = repo.plan()
-    assert [each.name for each in plan.sovereigns] == [EAST, linked, WEST]
-    assert fields_of(plan) == [("size", 20, 30)] * 3
+    assert [each.name for each in plan.sovereigns] == [EAST, WEST]
+    assert fields_of(plan) == [("size", 20, 30)] * 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
@@ -80,14 +76,13 @@ def test_a_kustomization_in_utf16_leads_to_a_shared_file_too(repo, encoding):
     assert outline(repo.plan()) == ["destroyed a volume"]
 
 
-def test_a_sovereigns_folder_may_be_a_link(repo):
+def test_a_sovereigns_folder_that_is_a_link_is_not_in_fluxs_artifact(repo):
     repo.claims(claim("Volume"))
     folder = repo.infrastructure().parent
+    repo.commit()
     folder.rename(folder.with_name("_real"))
     folder.symlink_to("_real")
-    repo.commit()
-    repo.claims(claim("Volume", size=30))
-    assert fields_of(repo.plan()) == [("size", 20, 30)]
+    assert {each.rule for each in repo.plan().failed[0].findings} == {"artifact"}
 
 
 def test_a_file_counts_though_git_is_told_not_to_look_or_not_to_export(repo):

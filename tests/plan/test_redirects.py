@@ -21,18 +21,17 @@ def plan_of(repo, file, old, new):
     ("file", "old", "new", "says"),
     [
         (INPUTS, "name: flux-system}", "name: other}", "another source"),
-        (INPUTS, "path: ./", "path: ./staging/", "read from ./staging/"),
-        (INPUTS, "path: ./", 'path: "" # ', "the top folder"),
+        (INPUTS, "path: ./", "path: ./staging/", "this folder does not exist"),
+        (INPUTS, "path: ./", 'path: "" # ', "cannot see all that it applies"),
         (INSTANCE, "path: clusters/", "path: old-clusters/", "another folder"),
         (INSTANCE, "heads/main", "heads/old", "another repository or ref"),
         (INSTANCE, "/fleet.git", "/other.git", "another repository or ref"),
-        (BUNDLE, "prune: true", "prune: true\n          targetNamespace: a", "moves every claim"),
-        (BUNDLE, "kind: Namespace}", "kind: HetznerVolume}", "rewrites the claims"),
+        (BUNDLE, "prune: true", "prune: true\n          targetNamespace: a", "another namespace"),
     ],
 )
 def test_leading_flux_elsewhere_is_unsafe(repo, file, old, new, says):
     plan = plan_of(repo, file, old, new)
-    assert (plan.exit_code, hazards_of(plan)) == (3, ["destroy"])
+    assert plan.exit_code == 3 and "destroy" in hazards_of(plan)
     assert says in text_of(plan)
 
 
@@ -49,9 +48,9 @@ def test_another_spelling_of_the_same_place_is_safe(repo, file, old, new):
     assert plan.sovereigns and plan.exit_code == 0
 
 
-def test_leading_flux_back_to_the_sovereigns_own_folder_is_safe(repo):
+def test_coming_back_from_a_folder_that_cannot_be_read_is_unknown(repo):
     repo.replace(INPUTS, "path: ./", "path: ./staging/")
-    assert plan_of(repo, INPUTS, "path: ./staging/", "path: ./").exit_code == 0
+    assert hazards_of(plan_of(repo, INPUTS, "path: ./staging/", "path: ./")) == ["unknown"]
 
 
 def test_a_switch_of_planes_does_not_hide_it(repo):
@@ -59,4 +58,4 @@ def test_a_switch_of_planes_does_not_hide_it(repo):
     repo.commit()
     repo.switch("crossplane")
     repo.replace(INSTANCE, "path: clusters/", "path: old-clusters/")
-    assert hazards_of(repo.plan()) == ["destroy"]
+    assert hazards_of(repo.plan()) == ["destroy", "unknown"]

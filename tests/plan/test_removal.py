@@ -5,7 +5,7 @@ import pytest
 from bp_crossplane.manifests import dump_all
 from support.blueprint.shipped import hetzner_claim as claim
 from support.harness.programs import need
-from support.plan.repository import changes_of, example, hazards_of, outline
+from support.plan.repository import changes_of, example, outline
 
 NOT_PRUNED = {"kustomize.toolkit.fluxcd.io/prune": "disabled"}
 
@@ -132,28 +132,6 @@ def test_a_claim_that_flux_does_not_prune_lives_on_for_its_referrers(repo):
     server = claim("Server", firewallRefs=[{"name": "fw"}])
     plan = repo.goes([firewall, server], [server])
     assert (outline(plan), plan.exit_code) == (["let-go fw firewall"], 0)
-
-
-def test_reading_the_claims_from_elsewhere_is_unsafe(repo):
-    repo.claims(claim("Server"))
-    repo.commit()
-    repo.inputs("west.example.net/infrastructure", "east.example.net/infrastructure")
-    assert hazards_of(repo.plan()) == ["destroy"]
-
-
-@pytest.mark.parametrize(
-    ("spec", "action"),
-    [
-        ({}, "destroyed"),
-        ({"deletionPolicy": "Orphan"}, "let-go"),
-        ({"deletionPolicy": "Orphan", "managementPolicies": ["Observe", "Delete"]}, "destroyed"),
-    ],
-)
-def test_a_providers_own_object_is_pruned_under_its_policies(repo, spec, action):
-    server = claim("Server", placementGroupName="spread")
-    plan = repo.goes([placement_group(**spec), server], [server])
-    assert outline(plan) == [f"{action} spread", "affected a HetznerServer"]
-    assert plan.exit_code == (3 if action == "destroyed" else 0)
 
 
 def test_a_namespace_is_kept_among_the_claims_and_pruned_beside_them(repo):

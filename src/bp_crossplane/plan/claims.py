@@ -2,14 +2,17 @@
 
 import dataclasses
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from bp_crossplane.blueprint import EXTERNAL_NAME
-from bp_crossplane.manifests import Document, Identity, Level, leaves
+from bp_crossplane.manifests import Document, Identity, Json, Level, field, leaves, name_of, some
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.composed import Resources
 from bp_crossplane.plan.composite import Composite, edits_of
-from bp_crossplane.plan.fields import Redactor
+from bp_crossplane.plan.delivery import IF_CHECKED
+from bp_crossplane.plan.fields import Redactor, differences
+from bp_crossplane.plan.history import is_held
 from bp_crossplane.plan.model import (
     IF_MEANT,
     OR_IF_MEANT,
@@ -20,13 +23,15 @@ from bp_crossplane.plan.model import (
     HazardType,
     place_of,
 )
-from bp_crossplane.plan.objects import is_spared
+from bp_crossplane.plan.objects import holds
 from bp_crossplane.plan.outages import with_outages
+from bp_crossplane.plan.pending import with_edits_made_at_observe
 from bp_crossplane.plan.revisions import SovereignAtRevision
 from bp_crossplane.plan.stored import StoredClaim
 from bp_crossplane.simulate import ChildRefusedError, Outcome, Placeholders, is_placeholder_id
 
 _ALL_OR_NOTHING = "Flux applies none of this sovereign's claims while one is refused."
+_HELD = "The claim is skipped, paused or suspended, so this does not reach it until that is lifted."
 _IF_UNKNOWN = (
     "Where a kind table lacks what the provider reports, add it. Otherwise check the change by "
     "other means, then pass --allow unknown."
@@ -42,7 +47,10 @@ class Claims:
         self.old, self.new = old, new = base.claims if base else {}, head.claims
         gone = frozenset(base.own_objects.keys() - head.own_objects.keys() if base else ())
         self._head, self._redactor, self._gone = head, redactor, gone
-        self._removed = [identity for identity in old if identity not in new]
+        self._base, self._delivery = base, head.delivery
+        # Why the cluster deletes a claim that Git still has, or that Flux would not prune.
+        self._doomed = {key: why for key, it in old.items() if (why := self._deletion_of(it))}
+        self._removed = [key for key in old if key not in new or key in self._doomed]
         self._successors = {
             identity: successor
             for identity in self._removed
@@ -52,7 +60,7 @@ class Claims:
         spared = {
             identity: old[identity].continued(old[identity].document)
             for identity in self._removed
-            if is_spared(old[identity].document.data)
+            if identity not in self._doomed and self._is_spared(old[identity])
         }
         self._placeholders = Placeholders(distinct_addresses=True)
         self.before = Cluster(base or head, old, self._placeholders)
@@ -68,13 +76,14 @@ class Claims:
         destroyed = [change for change in found if change.action == "destroyed"]
         is_idle = self._head.has_same_apis and all(it.is_unchanged for it in self.new.values())
         # Any claim may read the one that changes.
+        held = [change for claim in self.new.values() for change in self._held_back(claim)]
         if is_idle and not (self._removed or self._gone):
-            return []
+            return held
+        found += held
         for claim in self.new.values():
             found += self._staying(claim, destroyed)
-        before, after = (
-            {it: side.outcome(it) for it in side.claims} for side in (self.before, self.after)
-        )
+        before = {each: self._existing(each)[0] for each in self.old}
+        after = {each: self.after.outcome(each) for each in self.after.claims}
         return list(self._explained(with_outages(found, self._head.blueprint, before, after)))
 
     def abandoned(self, note: str) -> list[Change]:
@@ -88,9 +97,79 @@ class Claims:
         return list(self._explained(found))
 
     def _resources(self, identity: Identity, cluster: Cluster) -> Resources:
-        return Resources(
-            str(identity), cluster.outcome(identity), cluster.blueprint, self._redactor
+        is_guarded = all(
+            it and field(it.values, "guard", "enabled") for it in (self._base, self._head)
         )
+        outcome = cluster.outcome(identity)
+        return Resources(str(identity), outcome, cluster.blueprint, self._redactor, is_guarded)
+
+    def _is_spared(self, claim: StoredClaim) -> bool:
+        is_whole_gone = self._base is self._head
+        return bool(
+            self._delivery and not is_whole_gone and self._delivery.is_spared(claim.document.data)
+        )
+
+    def _deletion_of(self, claim: StoredClaim) -> str | None:
+        delivery, obj = self._delivery, claim.document.data
+        if delivery is None or self._base is self._head:
+            return None
+        if holder := next((each for each in self._pruned_namespaces if holds(each, obj)), None):
+            return f"it goes with Namespace {name_of(holder)}, which Flux prunes"
+        if delivery.is_dropped_on_the_way(obj):
+            return (
+                "it moves to another applier, and the first may prune it before the second has it"
+            )
+        new, found = self.new.get(claim.identity), self._head.delivered(obj)
+        is_forced = new and found and found.is_forced
+        if (
+            is_forced
+            and new
+            and (refused := [it for it in new.refusals if it.rule != "external-name"])
+        ):
+            problem = refused[0].message.partition("; ")[0]
+            return f"Flux forces a refused edit ({problem}) by deleting the claim"
+        return None
+
+    @cached_property
+    def _pruned_namespaces(self) -> list[Json]:
+        delivery = self._delivery
+        return [
+            each.document.data
+            for key, each in (delivery.before.delivered.items() if delivery else ())
+            if delivery and key.kind == "Namespace" and not delivery.is_spared(each.document.data)
+            if not delivery.now(each.document.data)
+            or delivery.is_dropped_on_the_way(each.document.data)
+        ]
+
+    def _held_back(self, claim: StoredClaim) -> Iterator[Change]:
+        """Show an edit that does not reach the cluster, since the claim is skipped or paused."""
+        new = self._head.delivered(claim.document.data)
+        old = self._base.delivered(claim.document.data) if self._base else None
+        if old and new and is_held(new):
+            fields = self._redactor.show(differences(old.document.data, new.document.data))
+            if fields:
+                yield Change(
+                    "no-effect", claim.identity.kind, "", str(claim), None, fields, (_HELD,)
+                )
+
+    def _existing(self, identity: Identity) -> tuple[Outcome, tuple[Hazard, ...]]:
+        """Return what the cloud has of one of the base's claims, and any doubt about that."""
+        prior, claim = self.before.outcome(identity), self.old[identity]
+        delivery = self._delivery
+        live = delivery.live(claim.document.data) if delivery else None
+        why = None
+        if delivery and self._base and self._base.delivered(claim.document.data) and not live:
+            why = "the claim is held back, and Git's history does not show what last reached it"
+        elif delivery and live and prior.level == Level.OBSERVE and identity in self.new:
+            level = self.after.outcome(identity).level
+            if level and level.may_update:
+                written = with_edits_made_at_observe(self.before, claim, live, delivery.history)
+                why = None if written else "Git's history does not show what was edited at Observe"
+                prior = written or prior
+        step = (
+            "Plan in a clone with more history, or check by other means and pass --allow unknown."
+        )
+        return prior, (Hazard(HazardType.UNKNOWN, why, (step,)),) if why else ()
 
     def _successor(self, identity: Identity) -> Identity | None:
         """Find the new claim that is a removed one under another name or namespace."""
@@ -108,12 +187,14 @@ class Claims:
 
     def _removal(self, identity: Identity, unlisted: Document | None) -> Iterator[Change]:
         resources, document = self._resources(identity, self.before), self.old[identity].document
-        if identity in self.after.claims:
+        if identity in self.after.claims and identity not in self._doomed:
             yield from resources.kept("Flux does not prune the claim, so it lives on outside Git.")
             return
         level, successor = resources.outcome.level, self._successors.get(identity)
         why, last = "the claim is removed", "Remove the claim."
-        if successor:
+        if identity in self._doomed:
+            why, successor, unlisted = self._doomed[identity], None, None
+        elif successor:
             is_renamed = successor.namespace == identity.namespace
             how = "renamed" if is_renamed else "moved to another namespace"
             why = f"the claim is {how}, which deletes it and adds {successor}"
@@ -129,20 +210,26 @@ class Claims:
             first = "Keep the claim, lower its management to Observe, merge, and let it be applied."
             steps = (first, f"{last} {OR_IF_MEANT}")
         changes = list(resources.deleted(Hazard(HazardType.DESTROY, why, steps)))
-        if unknown := _unknown(resources.outcome, None):
+        if unknown := _unknown(resources.outcome, None) or self._existing(identity)[1]:
             changes.insert(0, Change("removed", identity.kind, "", str(identity), hazards=unknown))
         yield from _placed(changes, document)
 
     def _staying(self, claim: StoredClaim, destroyed: list[Change]) -> Iterator[Change]:
         identity, notes = claim.identity, self._losses(claim.identity, destroyed)
         if claim.refusals:
-            yield self._refusal(claim, notes)
+            yield from () if identity in self._doomed else [self._refusal(claim, notes)]
             return
         prior = self.before.outcome(identity) if claim.previous else None
         resources = self._resources(identity, self.after)
         stall = self._stall(identity)
         if resources.outcome is not prior or stall:
             hazards = (stall or _unknown(prior, resources.outcome)) + self._twins(claim)
+            if prior:
+                prior, doubts = self._existing(identity)
+                hazards += doubts
+            if (found := self._head.delivered(claim.document.data)) and found.unknown_variables:
+                why = f"Git does not show the value of {some(found.unknown_variables)}"
+                hazards += (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),)
             is_same = claim.has_same_logic and (
                 self._head.has_same_apis or not (prior and prior.children)
             )

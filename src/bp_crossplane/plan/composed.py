@@ -11,6 +11,16 @@ from bp_crossplane.plan.model import IF_MEANT, Action, Change, FieldChange, Haza
 from bp_crossplane.simulate import RESOURCE_KEY, Outcome, external_name, policies_of
 
 _POLICIES = ("managementPolicies", "deletionPolicy")
+_ALLOW_DELETE = f"{GROUP}/allow-delete"
+_UNGUARDED = ("ConfigMap", "Secret")
+_GUARDED = Hazard(
+    HazardType.REFUSED,
+    "the guard refuses this deletion until the claim in the cluster allows it",
+    (
+        f'Keep the claim as it was, annotate it {_ALLOW_DELETE}: "true", and let that be applied.',
+        "Make this change, and pass --allow destroy.",
+    ),
+)
 _MAY_EXIST = "Git cannot tell whether this part exists: it is adopted if so, and created if not."
 
 
@@ -22,6 +32,8 @@ class Resources:
     outcome: Outcome
     blueprint: Blueprint
     redactor: Redactor
+    # Whether the cluster's guard refuses a deletion that the claim does not allow.
+    is_guarded: bool = False
     # The keys that lead from the claim to the composite.
     keys: tuple[str, ...] = ()
 
@@ -35,13 +47,21 @@ class Resources:
         children = outcome.children if is_whole else outcome.dropped_children
         doomed = [each for each in resources.values() if "Delete" in policies_of(each)]
         for key, resource in self._shown(resources):
+            # The guard reads the mark on what is deleted: the claim, or the object that is dropped.
+            marked = outcome.claim.obj if is_whole else resource
+            is_allowed = text_at(marked, "metadata", "annotations", _ALLOW_DELETE) == "true"
+            is_refused = (
+                self.is_guarded and not is_allowed and resource.get("kind") not in _UNGUARDED
+            )
+            hazards = (hazard, _GUARDED) if is_refused else (hazard,)
             if key in children:
-                yield from self.below(key, children[key]).deleted(hazard)
+                below = dataclasses.replace(self.below(key, children[key]), is_guarded=is_refused)
+                yield from below.deleted(hazard)
             elif any(each is resource for each in doomed):
-                yield self._change("destroyed", key, resource, hazards=(hazard,))
+                yield self._change("destroyed", key, resource, hazards=hazards)
             elif parent := next((each for each in doomed if self._goes_with(resource, each)), None):
                 note = f"It goes with its {parent['kind']}."
-                yield self._change("destroyed", key, resource, notes=(note,), hazards=(hazard,))
+                yield self._change("destroyed", key, resource, notes=(note,), hazards=hazards)
             else:
                 yield self._change("let-go", key, resource)
 

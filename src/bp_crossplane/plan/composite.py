@@ -85,8 +85,8 @@ class Composite:
         if was_unwritten and level and level.may_update:
             costly = " and ".join(dict.fromkeys(self.resources.costly_fields()))
             yield (
-                "Every difference from the live resource is now applied, edits made at Observe "
-                "included. Git cannot know them: read the claim's status.drift at Observe first"
+                "Every difference from the live resource is now applied. Git knows only the edits "
+                "made at Observe: read the claim's status.drift first"
                 f"{costly and f', above all for {costly}'}."
             )
         if prior and prior.level != Level.OWN and level == Level.OWN:

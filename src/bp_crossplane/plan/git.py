@@ -2,6 +2,7 @@
 
 import bisect
 import codecs
+import contextlib
 import dataclasses
 import hashlib
 import os
@@ -18,6 +19,7 @@ from bp_crossplane.workspace.git import run_git
 
 _LINK, _SUBMODULE = "120000", "160000"
 _KUSTOMIZATION = "ustomization"
+_FROM_TOP = re.compile(r"""path"?: *["']?/?([\w./-]*clusters/[\w./-]+)""")
 _UPWARD = re.compile(r"""(?<![^\s\[{"',=])(?:[^\s\[{"',=]*/)?\.\.(?:/[^\s\]}"',]*)?""")
 
 
@@ -73,6 +75,11 @@ class Repository:
         listed = run_git(self.top, *search, stdin=patterns, check=False).stdout_bytes
         files = os.fsdecode(listed).split("\0")[:-1]
         found = [it for file in files for it in _references(file, (self.top / file).read_bytes())]
+        # A Flux Kustomization names its folder from the top.
+        paths = ("grep", "--no-color", "-zIE", 'path"?:', "--", "*.yaml", "*.yml", "*.json")
+        for line in os.fsdecode(run_git(self.top, *paths, check=False).stdout_bytes).split("\n"):
+            file, _, text = line.partition("\0")
+            found += (PathReference(file, posixpath.normpath(it)) for it in _FROM_TOP.findall(text))
         for _, mode, path in self.index:
             if mode == _LINK and (self.top / path).is_symlink():
                 found.append(_reference(path, str((self.top / path).readlink())))
@@ -129,6 +136,15 @@ class Revision:
         first = bisect.bisect_left(self._paths, start)
         return self._paths[first : bisect.bisect_left(self._paths, f"{start}\U0010ffff", first)]
 
+    def files_named(self, name: str) -> list[str]:
+        return [path for path in self._paths if path.endswith(name)]
+
+    def export_path(self, path: str, folder: Path) -> None:
+        """Write one file or folder, unless that has been done."""
+        path = posixpath.normpath(path)
+        if not (folder / path).is_file():
+            self.export(["" if path == "." else path], folder)
+
     def export(self, starts: Iterable[str], folder: Path) -> None:
         """Write the files whose paths start so, and all that their kustomizations lead to."""
         seen: set[str] = set()
@@ -153,10 +169,15 @@ class Revision:
                 raise InputError(f"the base has a file at {path!r}, outside its own tree")
             file.parent.mkdir(parents=True, exist_ok=True)
             if mode == _LINK:
-                file.symlink_to(os.fsdecode(blobs[blob]))
+                with contextlib.suppress(FileExistsError):
+                    file.symlink_to(os.fsdecode(blobs[blob]))
                 yield _reference(path, os.fsdecode(blobs[blob]))
             else:
-                file.write_bytes(blobs[blob])
+                # Whole or not at all, since another worker may read it at once.
+                (partial := folder.with_name(f"{folder.name}.{os.getpid()}")).write_bytes(
+                    blobs[blob]
+                )
+                partial.replace(file)
                 if _KUSTOMIZATION in file.name:
                     yield from _references(path, blobs[blob])
 

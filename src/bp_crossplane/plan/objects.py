@@ -6,18 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from bp_crossplane.blueprint import Table
 from bp_crossplane.manifests import Document, Identity, Json, field, is_a, name_of, text_at
 from bp_crossplane.plan.composed import hazard_of
+from bp_crossplane.plan.delivery import IF_CHECKED, Delivery
 from bp_crossplane.plan.fields import Redactor, cost_of, differences
 from bp_crossplane.plan.model import OR_IF_MEANT, Change, Hazard, HazardType, place_of
 from bp_crossplane.simulate import policies_of
 
 _CROSSPLANE = "apiextensions.crossplane.io"
 _FLUX = "kustomize.toolkit.fluxcd.io"
-_NOT_PRUNED = {
-    f"{_FLUX}/prune": "disabled",
-    f"{_FLUX}/reconcile": "disabled",
-    f"{_FLUX}/ssa": "ignore",
-    "fluxcd.controlplane.io/prune": "disabled",
-}
 # By the end of an operator's groups: the annotation, and its values that keep the cloud resource.
 _RETAINING = {
     ".services.k8s.aws": ("services.k8s.aws/deletion-policy", ("retain",)),
@@ -46,15 +41,6 @@ def kinds_defined_by(documents: Iterable[Document]) -> set[tuple[str, str]]:
     }
 
 
-def is_spared(obj: Json) -> bool:
-    """Tell whether Flux leaves an object in the cluster when it leaves Git."""
-    return any(
-        text_at(obj, "metadata", place, key).lower() == value
-        for key, value in _NOT_PRUNED.items()
-        for place in ("labels", "annotations")
-    )
-
-
 @dataclasses.dataclass(frozen=True)
 class Objects:
     """Compares two sets of objects."""
@@ -63,29 +49,46 @@ class Objects:
     tables: Mapping[tuple[str, str], Table]
     # Whether a whole plane goes, so that only what holds a cloud resource is at stake.
     is_leaving: bool = False
-    keeps_namespaces: bool = False
+    delivery: Delivery | None = None
     # The groups and kinds whose XRDs are plain objects in Git, so that we cannot run their claims.
     unsimulated: Collection[tuple[str, str]] = ()
 
     def changes(
         self, old: Mapping[Identity, Document], new: Mapping[Identity, Document]
     ) -> Iterator[Change]:
-        gone = [document for key, document in old.items() if key not in new]
-        pruned = [each.data for each in gone if not self._is_spared(each.data)]
+        # One that moves to another applier may be pruned by the first before the second has it.
+        moves = self.delivery.is_dropped_on_the_way if self.delivery else lambda _obj: False
+        gone = {key: it for key, it in old.items() if key not in new or moves(it.data)}
+        holders = ("Namespace", "CustomResourceDefinition")
+        pruned = [
+            it.data
+            for key, it in gone.items()
+            if key.kind in holders and not self._is_spared(it.data)
+        ]
         for key, document in old.items():
             # Deleting a Namespace or a CRD deletes what is in it, pruned or not.
-            holder = next((each for each in pruned if _holds(each, document.data)), None)
-            if key not in new or holder:
+            holder = next((each for each in pruned if holds(each, document.data)), None)
+            if key in gone or holder:
                 yield self._removal(document, holder)
         for key, document in new.items():
             if key not in old:
                 is_made = "Create" in policies_of(document.data)
-                yield Change("created" if is_made else "adopted", key.kind, _name(key))
+                hazards = self._account_hazards(document.data)
+                yield Change(
+                    "created" if is_made else "adopted", key.kind, _name(key), hazards=hazards
+                )
             elif change := self._edit(key, old[key].data, document):
                 yield change
 
     def _is_spared(self, obj: Json) -> bool:
-        return is_spared(obj) or (self.keeps_namespaces and is_a(obj, "", "Namespace"))
+        return self.delivery is not None and self.delivery.is_spared(obj)
+
+    def _account_hazards(self, obj: Json) -> tuple[Hazard, ...]:
+        """Object if the Secret of a ProviderConfig comes or goes while there are claims."""
+        if self.is_leaving or not (self.delivery and self.delivery.is_credential(obj)):
+            return ()
+        why = "it decides in which account the claims' resources are, and Git shows only one side"
+        return (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),)
 
     def _edit(self, key: Identity, old: Json, document: Document) -> Change | None:
         new = document.data
@@ -103,6 +106,7 @@ class Objects:
             why = "only a cluster runs a Composition that is not the blueprint's"
             step = "Check what it composes by other means, then pass --allow unknown."
             hazards += (Hazard(HazardType.UNKNOWN, f"it is not simulated: {why}", (step,)),)
+        hazards += tuple(self.delivery.hazards(old, new)) if self.delivery else ()
         source = place_of(document) if hazards else None
         return Change(
             "changed", key.kind, _name(key), fields=fields, hazards=hazards, source=source
@@ -114,7 +118,10 @@ class Objects:
         if self._is_spared(obj) and not holder:
             note = "Flux does not prune it, so it lives on outside Git."
             return Change("let-go", kind, _name(key), notes=(note,))
-        is_retained, setting = _retention(obj)
+        live = self.delivery.live(obj) if self.delivery else None
+        is_retained, setting = _retention(live.document.data if live else obj)
+        if live and live.applier.is_resourceset:
+            setting = setting.replace(_FLUX, live.applier.identity.group)
         if is_retained:
             note = "The object is deleted, and what it stands for stays."
             return Change("let-go", kind, _name(key), notes=(note,))
@@ -124,7 +131,7 @@ class Objects:
             or group in _INERT_GROUPS
             or (self.is_leaving and is_installation)
         ):
-            return Change("removed", kind, _name(key))
+            return Change("removed", kind, _name(key), hazards=self._account_hazards(obj))
         why = "it leaves Git, so Flux prunes it, with all that it holds or stands for"
         if holder:
             why = f"it goes with {holder['kind']} {name_of(holder)}, which Flux prunes"
@@ -155,7 +162,7 @@ def _retention(obj: Json) -> tuple[bool, str]:
     return False, f"the annotation {_FLUX}/prune: disabled"
 
 
-def _holds(holder: Json, obj: Json) -> bool:
+def holds(holder: Json, obj: Json) -> bool:
     group, kind, namespace, _ = Identity.of(obj)
     if holder["kind"] == "CustomResourceDefinition":
         defined = text_at(holder, "spec", "group"), text_at(holder, "spec", "names", "kind")

@@ -1,7 +1,6 @@
 """The plan of a fleet: which sovereigns a change can touch, and what it does to the blueprint."""
 
 import dataclasses
-import functools
 import posixpath
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,8 +11,10 @@ from bp_crossplane.blueprint import Blueprint, Field, chart_files
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, BUNDLE, CLUSTERS, Fleet, spread
 from bp_crossplane.manifests import Document, FindingsError, some
+from bp_crossplane.plan.delivery import reads
 from bp_crossplane.plan.fields import Redactor, differences
 from bp_crossplane.plan.git import PathReference, Repository, Revision
+from bp_crossplane.plan.history import fleet_at
 from bp_crossplane.plan.merging import has_moved_on, merge_into
 from bp_crossplane.plan.model import Break, Change, Hazard, HazardType, Plan, SovereignPlan
 from bp_crossplane.plan.packaged import packaged_blueprint
@@ -23,6 +24,7 @@ from bp_crossplane.plan.versioning import EXAMPLES, compare_charts, samples_of
 from bp_crossplane.workspace import Workspace
 
 _BATCH = 20
+_IGNORE_FILES = (".sourceignore", ".gitignore")
 
 
 def make_plan(
@@ -75,8 +77,7 @@ def _compare(
     with tempfile.TemporaryDirectory(prefix="bp-plan-") as name:
         scratch = Path(name).resolve()
         tree = scratch / "base"
-        (tree / prefix).mkdir(parents=True)
-        old = Fleet(Workspace(tree / prefix), prefix=f"{base}:")
+        old = fleet_at(revision, tree, base)
 
         def export(starts: Iterable[str]) -> None:
             revision.export((prefix + each for each in starts), tree)
@@ -97,18 +98,32 @@ def _compare(
             changes.append(_new_fleet(revision, changed))
 
         top = f"{prefix}{CLUSTERS}/"
-        was = {*_sovereigns_of(revision.files_at(top), top)}
+        was, reached = (
+            {*_sovereigns_of(revision.files_at(top), top)},
+            _reaching(changed, references),
+        )
         # Git does not report a sovereign that it is told to ignore.
-        touched = {*head.names} - was | {*_sovereigns_of(_reaching(changed, references), top)}
-        names = sorted(was | touched if changes else touched)
+        touched = {*head.names} - was | {*_sovereigns_of(reached, top)}
+        if changes or base_chart or any(path.endswith(_IGNORE_FILES) for path in changed):
+            touched |= was
+        # Only its delivery graph tells whether a sovereign reads a file from somewhere else.
+        ours = {*head.names}
+        is_wide = any(next(_sovereigns_of([path], top), None) not in ours for path in reached)
+        names = sorted(was | touched if is_wide else touched)
+        edited = frozenset(posixpath.relpath(f"/{path}", f"/{prefix}") for path in changed)
         if not changes and has_changed(f"{BUNDLE}/") and revision.files_at(prefix + SOURCES[0]):
             note = f"To publish it, raise the chart's version above {blueprint.version}."
             changes.append(Change("changed", "Bundle", notes=(note,)))
         # With no slash at the end, since a sovereign's folder may be a link.
-        export(f"{CLUSTERS}/{each}" for each in names)
+        export(f"{CLUSTERS}/{each}" for each in touched)
         is_known = bool(base_chart or head.chart_version or revision.files_at(prefix + SOURCES[0]))
         releases = Releases(before, blueprint, revision, scratch, is_known)
-        planner = functools.partial(plan_sovereign, base=old, head=head, releases=releases)
+
+        def planner(name: str) -> SovereignPlan:
+            if name in touched or (head.is_sovereign(name) and reads(head.load(name), edited)):
+                return plan_sovereign(name, old, head, releases, edited)
+            return SovereignPlan(name)
+
         plans = [each for each in _plans(planner, names, progress) if each.changes or each.findings]
     return Plan(base, revision.commit, changes, breaks, plans)
 

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from bp_crossplane.fleet import PLACEHOLDER
-from bp_crossplane.manifests import field, mappings_at, text_at
+from bp_crossplane.manifests import field, text_at
 from bp_crossplane.plan.model import IF_MEANT, Hazard, HazardType
 from bp_crossplane.plan.revisions import SovereignAtRevision
 
-# Each gives every claim another identity.
-_RENAMING = ("targetNamespace", "namePrefix", "nameSuffix")
 _AROUND_REPOSITORY = re.compile(r"^\w+://([^/@]*@)?|:\d+(?=/)|(\.git)?/*$")
 _SAME_FILES = "Once you have checked that it has the same files, pass --allow destroy."
 
@@ -32,37 +30,12 @@ def redirects(
         elif _is_other_origin(old, new) and (has_claims or len(before.synced) > 1):
             why = "Flux would sync another repository or ref, and prune all that it lacks"
             yield Hazard(HazardType.DESTROY, why, (_SAME_FILES,))
-    steps = (before.sovereign.claims_step, sovereign.claims_step)
-    if steps[0] and steps[1]:
-        old, new = field(steps[0].data, "spec"), field(steps[1].data, "spec")
-        yield from _of_claims(old, new, prefix + sovereign.infrastructure_folder)
-
-
-def _of_claims(old: Any, new: Any, own_folder: str) -> Iterator[Hazard]:
-    if _is_led_away(old, new, own_folder):
-        path = text_at(new, "path") or "the top folder"
-        why = f"the claims are read from {path}, so Flux deletes all that it lacks"
-        yield Hazard(HazardType.DESTROY, why, (f"Keep the input path as it was. {IF_MEANT}",))
-    if _source(old) != _source(new):
+    steps = [
+        it.data.get("spec") for it in (before.sovereign.claims_step, sovereign.claims_step) if it
+    ]
+    if len(steps) == 2 and _source(steps[0]) != _source(steps[1]):
         why = "the claims are read from another source, so Flux deletes all that it lacks"
         yield Hazard(HazardType.DESTROY, why, (_SAME_FILES,))
-    for name in _RENAMING:
-        if text_at(old, name) != text_at(new, name):
-            why = f"{name} in the bundle renames or moves every claim, which deletes it"
-            yield Hazard(HazardType.DESTROY, why, (f"Keep {name} as it was. {IF_MEANT}",))
-    if _rewrites(old) != _rewrites(new):
-        why = "the bundle rewrites the claims on their way, and the plan reads them as Git has them"
-        step = f"Patch them in infrastructure/kustomization.yaml instead. {IF_MEANT}"
-        yield Hazard(HazardType.DESTROY, why, (step,))
-
-
-def _rewrites(spec: Any) -> list[Any]:
-    patches = [
-        patch
-        for patch in mappings_at(spec, "patches")
-        if text_at(patch, "target", "kind") != "Namespace"
-    ]
-    return [patches, *(field(spec, name) or None for name in ("components", "postBuild"))]
 
 
 def _is_led_away(old: Any, new: Any, own_folder: str) -> bool:

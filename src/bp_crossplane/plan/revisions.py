@@ -5,8 +5,11 @@ from functools import cached_property
 
 from bp_crossplane.blueprint import Api, Blueprint
 from bp_crossplane.fleet import Fleet, Sovereign
+from bp_crossplane.fleet.delivery import Delivered
 from bp_crossplane.fleet.sources import MANIFEST_SUFFIXES
 from bp_crossplane.manifests import Document, FindingsError, Identity, Json, field, mappings_at
+from bp_crossplane.plan.delivery import Delivery
+from bp_crossplane.plan.history import is_held
 from bp_crossplane.plan.objects import by_identity
 from bp_crossplane.plan.stored import StoredClaim, logic_of
 
@@ -19,6 +22,8 @@ class SovereignAtRevision:
     sovereign: Sovereign
     blueprint: Blueprint
     base: "SovereignAtRevision | None" = None
+    # How Flux goes from the base to the working tree. None for a new sovereign.
+    delivery: Delivery | None = None
     is_base: bool = False
 
     @property
@@ -46,24 +51,48 @@ class SovereignAtRevision:
         """The claims in Git, whether or not the plane applies them."""
         before = self.base.claims if self.base and self.base.runs_crossplane else {}
         claims = {}
-        for document in self.sovereign.infrastructure:
+        for document in self._applied:
             if api := self._api_of(document.data):
                 identity = api.identity(document.data)
-                claims[identity] = self._stored(document, before.get(identity))
+                previous = before.get(identity)
+                claims[identity] = self._stored(self._in_force(document, previous), previous)
         return claims
 
     @cached_property
     def own_objects(self) -> dict[Identity, Document]:
         """What is listed among the claims, and is none."""
-        return by_identity(d for d in self.sovereign.infrastructure if not self._api_of(d.data))
+        listed = (it for it in self.sovereign.infrastructure if not self._api_of(it.data))
+        applied = set(map(id, self._applied))
+        return by_identity(each for each in listed if id(each) in applied)
 
     @cached_property
     def synced(self) -> dict[Identity, Document]:
-        """What Flux syncs from the sovereign's folder, but for the bundle and its inputs."""
-        apart = (self.sovereign.bundle, self.sovereign.provider)
+        """What the sync and users' appliers apply, but for claims, the bundle and its inputs."""
+        sovereign = self.sovereign
         return by_identity(
-            d for d in self.sovereign.objects if not any(d is each for each in apart)
+            each
+            for each in (*sovereign.objects, *sovereign.elsewhere)
+            if each is not sovereign.bundle and each is not sovereign.provider
+            if not (self.runs_crossplane and self._api_of(each.data))
         )
+
+    def delivered(self, obj: Json) -> Delivered | None:
+        return self.sovereign.delivered.get(Identity.of(obj, namespaced=True))
+
+    @property
+    def _applied(self) -> list[Document]:
+        if self.runs_crossplane:
+            return [each.document for each in self.sovereign.delivered.values()]
+        return self.sovereign.infrastructure
+
+    def _in_force(self, document: Document, previous: StoredClaim | None) -> Document:
+        """Return the version of a claim that Crossplane acts on, if Git's is held back."""
+        found = self.delivered(document.data)
+        if not (found and is_held(found) and self.delivery):
+            return document
+        if self.is_base:
+            return (self.delivery.live(document.data) or found).document
+        return previous.document if previous else document
 
     @property
     def plain_objects(self) -> list[Document]:

@@ -1,23 +1,30 @@
 """The plan of one sovereign."""
 
 import dataclasses
+import functools
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from bp_crossplane.blueprint import Report, admit_objects
-from bp_crossplane.fleet import CLUSTERS, Fleet, Sovereign
+from bp_crossplane.blueprint import Blueprint, Report, admit_objects
+from bp_crossplane.fleet import BUNDLE, CLUSTERS, Fleet, Sovereign
 from bp_crossplane.manifests import (
     Document,
     FindingsError,
     Identity,
     Json,
     Level,
-    mappings_at,
+    field,
+    leaves,
+    read_documents,
+    read_text,
+    some,
     text_at,
 )
 from bp_crossplane.plan.claims import Claims
 from bp_crossplane.plan.cluster import Cluster
-from bp_crossplane.plan.fields import differences
+from bp_crossplane.plan.delivery import IF_CHECKED, Delivery, secrets_named_in
+from bp_crossplane.plan.fields import Difference, differences
+from bp_crossplane.plan.history import History
 from bp_crossplane.plan.model import (
     Change,
     FieldChange,
@@ -32,23 +39,31 @@ from bp_crossplane.plan.redirects import redirects
 from bp_crossplane.plan.releases import Releases
 from bp_crossplane.plan.revisions import SovereignAtRevision
 from bp_crossplane.simulate import policies_of
+from bp_crossplane.workspace import installed_source
 
+_HARMLESS_VALUES = (("packages", "runtimes"), ("packages", "pullSecrets"))
 _SOVEREIGN = "Sovereign"
 _NO_CROSSPLANE = "The claim stays in the cluster, but Crossplane is uninstalled."
 _NO_FOLDER = "Flux stops at the missing folder, so the claim lives on outside Git."
 
 
-def plan_sovereign(name: str, base: Fleet, head: Fleet, releases: Releases) -> SovereignPlan:
+def plan_sovereign(
+    name: str, base: Fleet, head: Fleet, releases: Releases, edited: frozenset[str]
+) -> SovereignPlan:
     """Compare a sovereign between two fleets. One that cannot be rendered gets only findings."""
     try:
         old, new = _load(base, name), _load(head, name)
         was = releases.before(_range(old)) if old and old.inputs else None
-        before = SovereignAtRevision(base, old, was or releases.base, is_base=True) if old else None
+        before = delivery = None
+        if old:
+            blueprint = was or releases.base
+            delivery = dataclasses.replace(_delivery(old, new, blueprint, releases), edited=edited)
+            before = SovereignAtRevision(base, old, blueprint, delivery=delivery, is_base=True)
         if new is None:
             return SovereignPlan(name, list(_removal(before, releases.objects)) if before else [])
         will_be = releases.after(_range(new)) if new.inputs else releases.head
         otherwise = before.blueprint if before else releases.head
-        after = SovereignAtRevision(head, new, will_be or otherwise, before)
+        after = SovereignAtRevision(head, new, will_be or otherwise, before, delivery)
         if will_be:
             after.check_values()
         if before is None:
@@ -70,9 +85,11 @@ class _Comparison:
     is_known: bool
 
     def changes(self) -> Iterator[Change]:
-        before, after, objects = self.before, self.after, self.releases.objects
+        before, after = self.before, self.after
+        objects = dataclasses.replace(self.releases.objects, delivery=after.delivery)
         if hazards := tuple(redirects(before, after, self.releases.revision.repository.prefix)):
             yield Change("affected", _SOVEREIGN, hazards=hazards)
+        yield from after.delivery.changes() if after.delivery else ()
         if not after.runs_crossplane:
             yield from self._to_native(objects)
         elif not before.runs_crossplane:
@@ -107,8 +124,7 @@ class _Comparison:
             yield self._switch(leaving_crossplane(_levels(claims.before), "Switch to native."))
             yield from claims.abandoned(_NO_CROSSPLANE)
             staying = {key: before.own_objects.get(key, d) for key, d in after.own_objects.items()}
-            pruning = dataclasses.replace(objects, keeps_namespaces=True)
-            yield from pruning.changes(before.own_objects, staying)
+            yield from objects.changes(before.own_objects, staying)
         elif _contents(before) != _contents(after):
             note = "The plane is native, so nothing in infrastructure/ is applied."
             yield Change("no-effect", _SOVEREIGN, notes=(note,))
@@ -122,7 +138,8 @@ class _Comparison:
 
     def _values(self) -> Iterator[Change]:
         before, after = self.before, self.after
-        if fields := self.releases.objects.redactor.show(differences(before.values, after.values)):
+        found = list(differences(before.values, after.values))
+        if fields := self.releases.objects.redactor.show(found):
             off = {
                 api.family: None
                 for api in before.blueprint.apis
@@ -132,7 +149,24 @@ class _Comparison:
                 f"Helm keeps what {family} installed, and its claims go on as they are."
                 for family in off
             )
-            yield Change("changed", "Chart values", fields=fields, notes=notes)
+            hazards: tuple[Hazard, ...] = ()
+            if unseen := [each.name for each in found if self._may_reach_resources(each)]:
+                why = f"the plan cannot see what changing {some(unseen)} does to existing resources"
+                hazards = (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),)
+            yield Change("changed", "Chart values", fields=fields, notes=notes, hazards=hazards)
+
+    def _may_reach_resources(self, difference: Difference) -> bool:
+        """Tell whether a chart value acts through a template. What scripts read is simulated."""
+        top, name = str(difference.path[0]), str(difference.path[1:2] and difference.path[1])
+        used = {claim.api.family for claim in self.before.claims.values()}
+        if top == "guard":
+            return difference.old is True  # It would be off before this commit's claims are pruned.
+        if family := self.after.blueprint.families.get(top):
+            switches = {"enabled", *(api.switch for api in self.after.blueprint.apis)}
+            templates = (it for path, it in family.files.items() if path.startswith("templates/"))
+            is_read = any(name in read_text(it) for it in templates if it.suffix != ".txt")
+            return top in used and name not in switches and is_read
+        return bool(used) and top != "cluster" and (top, name) not in _HARMLESS_VALUES
 
     def _on_version(self, *, has_changes: bool) -> Iterator[Change]:
         """Say which chart the sovereign gets, unless that is simply the newest."""
@@ -188,7 +222,7 @@ def _addition(after: SovereignAtRevision, objects: Objects) -> Iterator[Change]:
 
 def _removal(before: SovereignAtRevision, objects: Objects) -> Iterator[Change]:
     last = "Remove the sovereign."
-    leaving = dataclasses.replace(objects, is_leaving=True)
+    leaving = dataclasses.replace(objects, is_leaving=True, delivery=before.delivery)
     hazards = leaving_native(list(leaving.changes(before.synced, {})), last)
     kept: list[Change] = []
     if before.runs_crossplane:
@@ -207,15 +241,42 @@ def _own_objects(
     admit_objects(after.blueprint, fresh, report)
     if report.errors:  # A misspelt claim would otherwise pass for someone else's kind.
         raise FindingsError(report.errors)
-    step = after.sovereign.claims_step
-    patches = mappings_at(step.data if step else None, "spec", "patches")
-    keeps = any(text_at(patch, "target", "kind") == "Namespace" for patch in patches)
-    return dataclasses.replace(objects, keeps_namespaces=keeps).changes(old, after.own_objects)
+    return objects.changes(old, after.own_objects)
+
+
+def _delivery(
+    old: Sovereign, new: Sovereign | None, blueprint: Blueprint, releases: Releases
+) -> Delivery:
+    values = blueprint.values(old.values)
+    used = {
+        api.family for it in old.delivered.values() if (api := blueprint.api_of(it.document.data))
+    }
+    credentials = secrets_named_in({key: field(values, key, "providerConfig") for key in used})
+    is_update = bool(
+        new and old.inputs == new.inputs and _is_shipped(new.bundle) and not _is_shipped(old.bundle)
+    )
+    history = History(releases.revision, old, releases.scratch)
+    return Delivery(old, new, history, frozenset(credentials), is_update)
+
+
+def _is_shipped(bundle: Document | None) -> bool:
+    """Tell whether a bundle is the installed one, but for the health checks that are generated."""
+    return bundle is not None and _without_health_checks(bundle) == _shipped_bundle()
+
+
+@functools.cache
+def _shipped_bundle() -> list[str]:
+    return _without_health_checks(read_documents(installed_source(BUNDLE) / "resourceset.yaml")[0])
+
+
+def _without_health_checks(bundle: Document) -> list[str]:
+    lines = (line for _, text in leaves(bundle.data.get("spec")) for line in str(text).split("\n"))
+    return [line for line in lines if "current: *ready}" not in line]
 
 
 def _load(fleet: Fleet, name: str) -> Sovereign | None:
-    # Git leaves an empty folder behind when its files are removed.
-    if next(fleet.sources.below(f"{CLUSTERS}/{name}"), None) is None:
+    # Git leaves empty folders behind when their files are removed.
+    if not fleet.is_sovereign(name) or not next(fleet.sources.below(f"{CLUSTERS}/{name}"), None):
         return None
     sovereign = fleet.load(name)
     if sovereign.findings:

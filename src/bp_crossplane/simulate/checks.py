@@ -18,11 +18,15 @@ from bp_crossplane.manifests import (
     Identity,
     Json,
     Severity,
+    did_you_mean,
+    field,
     nearest,
 )
 from bp_crossplane.simulate.engine import Reason
 from bp_crossplane.simulate.outcome import Outcome
 from bp_crossplane.simulate.simulator import NEVER_STABLE, Simulator
+
+_KEEPS_ALL = "x-kubernetes-preserve-unknown-fields"
 
 
 def check_claims(
@@ -71,6 +75,12 @@ def _judge(outcome: Outcome, claim: Claim, report: Report) -> None:
                 emitted[key] = resource
     report.checked["composed resource"] += len(outcome.resources)
     report.findings += _condition_findings(outcome, name)
+    schema = field(outcome.claim.api.schema, "properties", "status") or {}
+    declared = [*schema.get("properties", ()), "conditions"]
+    for lost in () if schema.get(_KEEPS_ALL) else sorted(outcome.status.keys() - {*declared}):
+        fix = did_you_mean(lost, declared, "add it to the XRD's status")
+        message = f"the script writes status.{lost}, which a cluster drops; {fix}"
+        report.findings.append(outcome.claim.api.xrd.finding((), "status", message, "warning"))
 
 
 def _condition_findings(outcome: Outcome, name: str) -> Iterator[Finding]:
@@ -114,8 +124,8 @@ def _dangling_reference(
 
 
 def _speaks_of(path: FieldPath, kind: str) -> bool:
-    field = next(step for step in reversed(path[:-1]) if isinstance(step, str))
-    stem = field.removesuffix("s").removesuffix("Ref").removeprefix("target")
+    name = next(step for step in reversed(path[:-1]) if isinstance(step, str))
+    stem = name.removesuffix("s").removesuffix("Ref").removeprefix("target")
     return kind.lower().endswith(stem.lower())
 
 

@@ -92,7 +92,7 @@ def call_script(
         desired, verdict = message.desired, message.desired.composite.ready
         resources = {key: MessageToDict(it.resource) for key, it in desired.resources.items()}
         status = MessageToDict(desired.composite.resource).get("status", {})
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return Answer(fatal=f"The Composition's script raised {error!r}.")
     all_ready = all(each.ready == fnv1.READY_TRUE for each in desired.resources.values())
     return Answer(

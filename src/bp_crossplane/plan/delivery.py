@@ -1,0 +1,212 @@
+"""What Flux does when the delivery graph changes, and which changes to it are harmless."""
+
+import dataclasses
+from collections.abc import Iterator, Set
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from bp_crossplane.fleet import PLACEHOLDER, Sovereign
+from bp_crossplane.fleet.delivery import Applier, Delivered, uninstalls
+from bp_crossplane.manifests import Identity, Json, format_path, is_a, leaves, some, text_at
+from bp_crossplane.plan.fields import differences
+from bp_crossplane.plan.history import History, is_held
+from bp_crossplane.plan.model import IF_MEANT, Change, Hazard, HazardType
+
+IF_CHECKED = "Check the change by other means, then pass --allow unknown."
+
+_TIMING = "interval retryInterval timeout suspend serviceAccountName dependsOn wait"
+_ACCESS = "interval timeout suspend secretRef certSecretRef proxySecretRef serviceAccountName "
+_ACCESS += "provider insecure verify"
+# The fields of `spec` that cannot make an object deliver anything else, or whose effect the plan
+# simulates. A change to any other field of an object that delivers or holds claims is `unknown`.
+_HARMLESS = {
+    "FluxInstance": "distribution sync kustomize storage sharding wait migrateResources",
+    "Kustomization": f"{_TIMING} healthChecks healthCheckExprs prune force deletionPolicy",
+    "ResourceSet": _TIMING,
+    "HelmRelease": f"{_TIMING} install upgrade uninstall driftDetection healthCheckExprs "
+    "maxHistory test",
+    "GitRepository": _ACCESS,
+    "OCIRepository": _ACCESS,
+    "HelmRepository": _ACCESS,
+    "Bucket": _ACCESS,
+}
+# These too, where all that the object applies could be followed in both revisions.
+_IF_FOLLOWED = (
+    "path sourceRef patches images components targetNamespace namePrefix nameSuffix postBuild "
+    "commonMetadata decryption inputs inputsFrom inputStrategy resources resourcesTemplate steps "
+    "url ref ignore"
+)
+_INERT = ("Namespace", "ServiceAccount")
+
+
+@dataclasses.dataclass
+class Delivery:
+    """One sovereign's delivery graph in the base, and in the working tree if it is still there."""
+
+    before: Sovereign
+    after: Sovereign | None
+    history: History
+    # The Secrets that the chart's ProviderConfigs name, as namespace and name.
+    credentials: frozenset[tuple[str, str]] = frozenset()
+    # Whether the bundle was replaced by the one that bp ships, and nothing else moved it.
+    is_bundle_update: bool = False
+    # The files that the commit changes.
+    edited: frozenset[str] = frozenset()
+
+    def live(self, obj: Json) -> Delivered | None:
+        """Return the version of one of the base's objects that last reached the cluster."""
+        found = self.before.delivered.get(Identity.of(obj, namespaced=True))
+        return found and self.history.before(found, is_held)
+
+    def is_spared(self, obj: Json) -> bool:
+        """Tell whether an object of the base stays in the cluster when its applier drops it."""
+        key, live = Identity.of(obj, namespaced=True), self.live(obj)
+        if (found := self.before.delivered.get(key)) is None:
+            return False
+        if live and live.keeps_on_prune:
+            return True
+        old, after = found.applier, self.after
+        if after and (new := after.appliers.get(old.identity)):
+            # Either spec may be in force when the commit is first reconciled.
+            return not (old.prunes or new.prunes)
+        if self.is_spared(old.document.data):
+            return old.is_suspended or not old.prunes  # It goes on reading its folder.
+        # The claims step may reconcile once more before the bundle removes it.
+        is_last_call = old.document is self.before.claims_step and old.prunes
+        return not (old.deletes_on_removal or (is_last_call and not self.now(obj)))
+
+    def now(self, obj: Json) -> Delivered | None:
+        return self.after.delivered.get(Identity.of(obj, namespaced=True)) if self.after else None
+
+    def is_dropped_on_the_way(self, obj: Json) -> bool:
+        """Tell whether an object moves to another applier, while the first may prune it."""
+        old, new = self.before.delivered.get(Identity.of(obj, namespaced=True)), self.now(obj)
+        is_moved = old and new and old.applier.identity != new.applier.identity
+        return bool(is_moved) and not self.is_spared(obj)
+
+    def hazards(self, old: Json, new: Json) -> Iterator[Hazard]:
+        """Judge an edit to an object by the part that it plays in the delivery."""
+        if is_a(new, "helm.toolkit.fluxcd.io", "HelmRelease") and (moved := uninstalls(old, new)):
+            why = f"changing {some(moved)} makes Flux uninstall the release, with all that it holds"
+            yield Hazard(HazardType.DESTROY, why, (f"Keep it as it was. {IF_MEANT}",))
+        elif (role := self._role(new)) and (fields := self._unlisted(old, new)):
+            why = f"{role}, and the plan cannot see what changing {some(fields)} does"
+            yield Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,))
+
+    def changes(self) -> Iterator[Change]:
+        """Report each applier that can no longer be followed, and what patches do to the sync."""
+        for key, new in self.after.appliers.items() if self.after else ():
+            old = self.before.appliers.get(key)
+            if old is None:
+                continue
+            hazards = []
+            is_new_gap = len(new.gaps) > len(old.gaps) or (old.source is None) != (
+                new.source is None
+            )
+            if new.gaps and (is_new_gap or reads(new, self.edited)):
+                why = f"the plan cannot see all that it applies: {new.gaps[0]}"
+                hazards.append(Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)))
+            elif old.gaps and not new.gaps and (old.prunes or new.prunes):
+                why = f"the plan cannot see all that it applied, and may now prune: {old.gaps[0]}"
+                hazards.append(Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)))
+            if new.parent is None:
+                for was, now in ((old.document, new.document), (old.source, new.source)):
+                    hazards += self._of_sync(was.data, now.data) if was and now else ()
+            if hazards:
+                name = f"{key.namespace}/{key.name}"
+                yield Change("affected", key.kind, name, hazards=tuple(hazards))
+
+    def _of_sync(self, old: Json, new: Json) -> Iterator[Hazard]:
+        """Judge what the FluxInstance's patches change. `redirects` judges its `sync`."""
+        instances = [
+            [
+                it.data["spec"].get("sync")
+                for it in each.objects
+                if it.data["kind"] == "FluxInstance"
+            ]
+            for each in (self.before, self.after or self.before)
+        ]
+        judged = ("path", "url", "ref", "sourceRef") if instances[0] != instances[1] else ()
+        fields = [
+            format_path(each.path)
+            for each in differences(old.get("spec"), new.get("spec"))
+            if each.path[0] not in (*_HARMLESS.get(new["kind"], "").split(), *judged, "decryption")
+        ]
+        if fields:
+            why = (
+                f"the plan cannot see what changing {some(fields)} of the sync's {new['kind']} does"
+            )
+            yield Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,))
+
+    @cached_property
+    def _appliers(self) -> list[Applier]:
+        return [*self.before.appliers.values(), *(self.after or self.before).appliers.values()]
+
+    def _role(self, obj: Json) -> str | None:
+        """Say how an object delivers or holds claims, if it does."""
+        key, found = Identity.of(obj, namespaced=True), self.now(obj)
+        if self.is_credential(obj) or key.kind.endswith("ProviderConfig"):
+            return "it decides in which account the claims' resources are"
+        is_input = key.kind == "ResourceSetInputProvider"
+        if is_input and any(each.gaps and each.is_resourceset for each in self._appliers):
+            return "it may decide what a ResourceSet applies"
+        if key.kind == "FluxInstance" or key in self.before.appliers or self._users_of(key):
+            return "it decides what Flux applies"
+        bundle = self.before.bundle
+        is_bundled = bundle and found and found.applier.identity == Identity.of(bundle.data)
+        return "it is part of Crossplane" if is_bundled and key.kind not in _INERT else None
+
+    def is_credential(self, obj: Json) -> bool:
+        key = Identity.of(obj, namespaced=True)
+        return is_a(obj, "", "Secret") and (key.namespace, key.name) in self._credentials
+
+    @cached_property
+    def _credentials(self) -> frozenset[tuple[str, str]]:
+        configs = (
+            each for key, each in self.before.delivered.items() if "ProviderConfig" in key.kind
+        )
+        return self.credentials.union(*(secrets_named_in(each.document.data) for each in configs))
+
+    def _users_of(self, source: Identity) -> list[Applier]:
+        return [
+            each
+            for each in self._appliers
+            if each.source and Identity.of(each.source.data, namespaced=True) == source
+        ]
+
+    def _unlisted(self, old: Json, new: Json) -> list[str]:
+        key, found = Identity.of(new, namespaced=True), self.now(new)
+        is_bundled = found and found.applier.document is (self.after and self.after.bundle)
+        if is_bundled and self.is_bundle_update:
+            return []
+        harmless = _HARMLESS.get(key.kind, "").split()
+        appliers = self._users_of(key) or [it for it in self._appliers if it.identity == key]
+        if appliers and not any(each.gaps for each in appliers):
+            harmless += _IF_FOLLOWED.split()
+        elif is_bundled and key.kind == "OCIRepository":
+            harmless.append("ref")  # The chart's version has a judgement of its own.
+        return [
+            format_path(each.path)
+            for each in differences(old, new)
+            if each.path[0] not in ("metadata", "apiVersion")
+            and not (each.path[0] == "spec" and each.path[1:2] and each.path[1] in harmless)
+            and PLACEHOLDER not in str(each.old)
+        ]
+
+
+def reads(reader: Applier | Sovereign, edited: Set[str]) -> bool:
+    """Tell whether an edited file, link or submodule is among what Flux reads."""
+    on_the_way = {str(folder) for path in reader.files for folder in PurePosixPath(path).parents}
+    scanned = tuple("" if each == "." else f"{each}/" for each in reader.scanned)
+    return not edited.isdisjoint(reader.files | on_the_way) or any(
+        path.startswith(scanned) for path in edited
+    )
+
+
+def secrets_named_in(value: Json) -> set[tuple[str, str]]:
+    """Return the namespace and name of each Secret that a `...SecretRef` in a value names."""
+    parts: dict[object, Json] = {}
+    for path, text in leaves(value):
+        if len(path) > 1 and any("secretref" in str(step).lower() for step in path[-3:-1]):
+            parts.setdefault(path[:-1], {})[str(path[-1])] = text
+    return {(text_at(each, "namespace"), text_at(each, "name")) for each in parts.values()}
