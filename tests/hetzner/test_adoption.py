@@ -1,5 +1,7 @@
 """Claims that take over what exists."""
 
+import json
+
 import pytest
 
 from support.blueprint.shipped import ANYWHERE, PUBLIC_KEY, hetzner_claim
@@ -305,3 +307,18 @@ def test_a_bare_composite_adopts_as_a_claim_does(estate):
     del claim["metadata"]["namespace"]
     member = estate.settle(claim | {"kind": "XHetznerServer"})
     assert (member.status["serverId"], member.policies("server")) == ("42", ["Observe"])
+
+
+def test_drift_in_a_list_shows_only_the_entries_that_differ(cluster):
+    def rule(port):
+        return {"direction": "in", "protocol": "tcp", "port": port, "sourceIps": ["::/0"]}
+
+    cluster.hetzner.has(
+        "Firewall", "5", name="a", rule=[rule("22") | {"description": ""}, rule("80")]
+    )
+
+    member = cluster.settle(hetzner_claim("Firewall", adopts="5", rules=[rule("443"), rule("22")]))
+
+    (entry,) = member.status["drift"]
+    ports = [[it["port"] for it in json.loads(entry[side])] for side in ("claimed", "live")]
+    assert ports == [["443"], ["80"]]

@@ -72,6 +72,6 @@ drift:
     type: object
     properties:
       field: {type: string, description: "The parameter, after the part's key if it belongs to one."}
-      claimed: {type: string, description: The claim's value.}
-      live: {type: string, description: Hetzner's value.}
+      claimed: {type: string, description: "The claim's value; of a list, the entries that Hetzner lacks."}
+      live: {type: string, description: "Hetzner's value; of a list, the entries that the claim lacks."}
 @% endblock %@

@@ -51,8 +51,22 @@ def difference(name: str, claimed: Any, live: Any, part: str = "") -> Json:
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         return text[:LONGEST_VALUE]
 
+    if isinstance(claimed, list) and isinstance(live, list):
+        claimed, live = only_in(claimed, live), only_in(live, claimed)
     field = ".".join(filter(None, (part, CLAIM_FIELDS.get(name, name))))
     return {"field": field, "claimed": show(claimed), "live": show(live)}
+
+
+def only_in(entries: list[Any], others: list[Any]) -> list[Any]:
+    """Return the entries that the other list lacks. Order and empty fields make no difference."""
+
+    def meaning(value: Any) -> Any:
+        if isinstance(value, dict):
+            return frozenset((name, meaning(item)) for name, item in value.items() if item)
+        return frozenset(map(meaning, value)) if isinstance(value, list) else value
+
+    known = set(map(meaning, others))
+    return [entry for entry in entries if meaning(entry) not in known]
 
 
 def overlay(live: Json, sent: Json) -> Json:
