@@ -23,6 +23,7 @@ from support.plan.own_apis import (
     own_claim,
     write,
 )
+from support.provider_http.gateway import busbar_claim
 
 RESTLESS = """
 seen = xr.observed.get("count")
@@ -163,3 +164,16 @@ def test_a_fault_in_a_familys_answers_is_a_finding_on_its_line(tmp_path):
     write(tmp_path, f"{SOURCES}/families/toy/answers.py", "def answer(*_):\n    return 1 / 0\n")
     with pytest.raises(FindingsError, match=r"answers\.py:2: error: .*ZeroDivisionError"):
         outcomes(load_blueprint(Workspace(tmp_path)), own_claim("Bucket"))
+
+
+@pytest.mark.parametrize("length", [2, 3, 200])
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_a_chain_of_references_may_be_long_but_may_not_close(length, is_closed):
+    def group(number):
+        has_parent = is_closed or number + 1 < length
+        parent = {"name": f"g{(number + 1) % length}"} if has_parent else None
+        return busbar_claim("Group", f"g{number}", parentRef=parent)
+
+    report = checked(own_blueprint(), *map(group, range(length)))
+
+    assert ["leads back to it" in each.message for each in report.findings] == [True] * is_closed

@@ -57,7 +57,37 @@ def check_claims(
             for each in outcome.referents
             if each not in known and blueprint.api_of({"apiVersion": each.group, "kind": each.kind})
         )
+    report.findings += _cycles(outcomes)
     return outcomes
+
+
+def _cycles(outcomes: dict[Identity, Outcome]) -> Iterator[Finding]:
+    """Find claims that wait for each other. The simulator takes the last of them to be Ready."""
+
+    def awaited(identity: Identity) -> Iterator[Identity]:
+        spec, named = outcomes[identity].claim.obj.get("spec"), outcomes[identity].referents
+        return (
+            it for it in named if it in outcomes and any(_reference_paths(spec, it.name, ("",)))
+        )
+
+    done: set[Identity] = set()
+    for start in outcomes:
+        # The claims on the way from `start`, each with the references that are yet to be followed.
+        trail = {} if start in done else {start: awaited(start)}
+        while trail:
+            last = next(reversed(trail))
+            if (following := next(trail[last], None)) is None:
+                done.add(trail.popitem()[0])
+            elif following in trail:
+                claim = outcomes[last].claim
+                message = (
+                    f"{claim} refers to {following}, which leads back to it, so each waits for the "
+                    "other for ever; remove one of the references"
+                )
+                path = next(_reference_paths(claim.obj["spec"], following.name, ("spec",)))
+                yield claim.document.finding(path, "reference", message)
+            elif following not in done:
+                trail[following] = awaited(following)
 
 
 def _judge(outcome: Outcome, claim: Claim, report: Report) -> None:
