@@ -156,3 +156,17 @@ def test_writers_take_turns_and_leave_no_lock_file(tmp_path):
         list(pool.map(increment, range(8)))
 
     assert tree(tmp_path) == {"counter": "8"}
+
+
+def test_the_next_writer_clears_up_after_one_that_was_killed(tmp_path):
+    kept = tmp_path / "clusters/west/.hidden"
+    left = [
+        ".bp-1.tmp",
+        "clusters/west/.bp-2.tmp",
+        "clusters/east/.bp-3.tmp",
+        "clusters/east/a/.bp-4.tmp",
+    ]
+    write_files(dict.fromkeys([kept, *(tmp_path / name for name in left)], "x"))
+
+    with Workspace(tmp_path).lock():
+        assert set(tmp_path.rglob("*")) == {kept, *kept.parents[:2]}

@@ -7,9 +7,11 @@ import shutil
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+STAGED = ".bp-*.tmp"
 
 _held_locks: set[tuple[int, Path]] = set()
 
@@ -93,6 +95,15 @@ def replace_folder(path: Path) -> Iterator[Path]:
             shutil.rmtree(previous, ignore_errors=True)
 
 
+def remove_leftovers(root: Path, paths: Iterable[Path]) -> None:
+    """Removes what a killed writer had staged, and the folders that it made for that."""
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()
+            for folder in path.relative_to(root).parents[:-1]:
+                (root / folder).rmdir()
+
+
 def _stage(target: Path, data: bytes, undo: ExitStack) -> Path:
     if target.exists() and not target.is_file():  # renaming would replace a device or a pipe
         raise OSError(errno.EINVAL, "Not a regular file")
@@ -107,7 +118,7 @@ def _stage(target: Path, data: bytes, undo: ExitStack) -> Path:
 
 
 def _temporary_sibling(path: Path) -> Path:
-    return path.with_name(f".bp-{os.urandom(6).hex()}.tmp")
+    return path.with_name(STAGED.replace("*", os.urandom(6).hex()))
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:

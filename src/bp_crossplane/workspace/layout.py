@@ -2,14 +2,15 @@
 
 import os
 import tomllib
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import Document, Finding, FindingsError, read_documents, read_text
-from bp_crossplane.workspace.files import lock_folder
+from bp_crossplane.workspace.files import STAGED, lock_folder, remove_leftovers
 from bp_crossplane.workspace.installation import installed_source
 
 # The key of bootstrap.toml that lays a workspace's sources over the installed ones.
@@ -123,9 +124,13 @@ class Workspace:
             )
         return path
 
-    def lock(self) -> AbstractContextManager[None]:
-        """Lets one writer at a time into the workspace."""
-        return lock_folder(self.root)
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Lets one writer at a time into the workspace, and clears up after one that was killed."""
+        with lock_folder(self.root):
+            staged = [*self.root.glob(STAGED), *self.root.glob(f"clusters/**/{STAGED}")]
+            remove_leftovers(self.root, staged)
+            yield
 
 
 def _files_in(folder: Path) -> list[Path]:
