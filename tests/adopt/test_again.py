@@ -3,8 +3,9 @@
 import pytest
 
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import FindingsError
+from bp_crossplane.manifests import FindingsError, dump
 from support.adopt.states import SOUTH, hcloud, sample, stored
+from support.fleet.folders import flux_kustomization
 
 BALANCER = hcloud("load_balancer.main", 1)
 
@@ -123,6 +124,30 @@ def test_a_claim_is_found_in_utf_16_and_a_listed_file_that_is_no_text_stops_the_
     site.claims_file.unlink()
     (site.folder / "kustomization.yaml").write_text("resources: [unlisted.yaml]")
     with pytest.raises(FindingsError, match=r"unlisted.yaml:1: error: .*not valid UTF-8"):
+        site.plan(stored(BALANCER))
+
+
+def test_a_claim_that_another_flux_kustomization_applies_is_not_written_again(site):
+    site.adopt(stored(BALANCER))
+    (site.root / "team").mkdir()
+    site.claims_file.rename(site.root / "team/claims.yaml")
+    site.claims_file.write_text(dump(flux_kustomization("team", "./team")))
+
+    assert site.adopt(stored(BALANCER))["hcloud_load_balancer.main"].startswith("claimed")
+    assert site.last.warnings == []
+    assert "already claimed" in site.adopt(stored(BALANCER), cluster=SOUTH).popitem()[1]
+
+
+def test_a_file_that_sops_has_encrypted_is_read_and_never_changed(site):
+    site.adopt(stored(BALANCER))
+    site.edit("spec:", "sops: {mac: x}\nspec:")
+
+    assert site.adopt(stored(BALANCER))["hcloud_load_balancer.main"].startswith("claimed")
+    for change in (site.take_over, lambda: site.adopt(stored(hcloud("server.web", 7)))):
+        with pytest.raises(FindingsError, match="SOPS has encrypted; decrypt it"):
+            change()
+    site.edit('"1"', "ENC[AES256_GCM,data:AA]")
+    with pytest.raises(FindingsError, match="could be claimed twice"):
         site.plan(stored(BALANCER))
 
 

@@ -11,6 +11,7 @@ from bp_crossplane.adopt.existing import (
     ExistingClaims,
     changed_files,
     claimed_elsewhere,
+    text_to_edit,
 )
 from bp_crossplane.adopt.inventory import Inventory
 from bp_crossplane.adopt.provider_configs import ProviderConfigs
@@ -120,7 +121,7 @@ def _claim_files(
     path, file = workspace.inside(relative), fleet.sources.display(relative)
     texts = changed_files(fleet, decisions.extensions)
     if decisions.added:
-        before = texts.get(path) or (read_text(path, file) if path.exists() else "")
+        before = texts.get(path) or (text_to_edit(fleet, relative) if path.exists() else "")
         texts[path] = with_claims(before, decisions.added)
     files = {each: as_saved(each, text) for each, text in texts.items()}
     if len(files.get(path, "").encode()) > MAX_FILE_BYTES:

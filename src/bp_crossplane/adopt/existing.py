@@ -18,6 +18,7 @@ from bp_crossplane.manifests import (
     Json,
     Level,
     field,
+    is_encrypted,
     name_of,
     with_changes,
 )
@@ -51,10 +52,15 @@ class ExistingClaims:
         self.adopted: dict[Ref, AdoptedClaim] = {}
         # The others too, since the adopted ones may refer to them.
         self.documents: list[Document] = []
-        for kind, path, document, is_listed in _read(fleet, registry, Sovereign(name)):
+        for kind, path, document, is_listed in _read(fleet, registry, fleet.load(name)):
             self.documents.append(document)
             # An unquoted ID is a fault for `bp validate`, but it is that ID all the same.
             if external_name := field(document.data, "metadata", "annotations", EXTERNAL_NAME):
+                if str(external_name).startswith("ENC["):
+                    message = (
+                        "this ID is encrypted, so it could be claimed twice; encrypt only spec"
+                    )
+                    raise FindingsError([document.finding(("metadata",), "sops", message)])
                 ref = Ref(kind.adopter.claim_kind, str(external_name))
                 level = Level.of(document.data) or kind.default_level
                 self.adopted.setdefault(ref, AdoptedClaim(path, document, is_listed, level))
@@ -91,16 +97,30 @@ def changed_files(fleet: Fleet, changes: Iterable[tuple[AdoptedClaim, Json]]) ->
     for claim, value in changes:
         by_path[claim.path].append((claim.document, value))
     return {
-        fleet.workspace.inside(path): with_changes(fleet.sources.read(path).text, its_changes)
+        fleet.workspace.inside(path): with_changes(text_to_edit(fleet, path), its_changes)
         for path, its_changes in by_path.items()
     }
+
+
+def text_to_edit(fleet: Fleet, path: str) -> str:
+    """Return a file's text, unless an edit would break the check that SOPS keeps of it."""
+    file = fleet.sources.read(path)
+    message = "bp cannot change a file that SOPS has encrypted; decrypt it, then run this again"
+    encrypted = [
+        each.finding((), "sops", message) for each in file.documents if is_encrypted(each.data)
+    ]
+    if findings := file.findings or encrypted[:1]:
+        raise FindingsError(findings)
+    return file.text
 
 
 def _read(
     fleet: Fleet, registry: Registry, sovereign: Sovereign
 ) -> Iterator[tuple[AdoptableKind, str, Document, bool]]:
     sources = fleet.sources
+    # Any Flux Kustomization may apply a claim. Those of a folder that cannot be built count too.
     listed = read_unbuilt(sources, sovereign.infrastructure_folder).files
+    listed |= {path for path in sovereign.files if path.endswith(MANIFEST_SUFFIXES)}
     others = {path for path in sources.below(sovereign.folder) if path.endswith(MANIFEST_SUFFIXES)}
     for path in [*sorted(listed), *sorted(others - listed)]:
         text = sources.text(path)
