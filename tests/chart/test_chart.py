@@ -71,7 +71,7 @@ def test_helm_ships_the_very_scripts_that_bp_runs(packaged_chart):
             module = {}
             exec(changed, module)
             settings = {key: EVERYTHING[key] for key in ("cluster", api.family)}
-            assert json.loads(module["SETTINGS_JSON"]) == settings
+            assert json.loads(module["SETTINGS_JSON"]) == settings | {"guard": True}
     assert not shipped
 
 

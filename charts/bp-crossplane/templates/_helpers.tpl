@@ -71,6 +71,7 @@ spec:
 
 {{/* The credentials of a ProviderConfig. Takes a secretRef. */}}
 {{- define "bp.secretCredentials" -}}
+{{- $_ := required "bp.secretCredentials was given no secretRef; check the value's name" . -}}
 credentials:
   source: Secret
   secretRef:
