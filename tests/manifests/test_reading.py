@@ -169,3 +169,25 @@ def test_any_content_gives_objects_or_findings(content):
 def test_documents_that_kubectl_would_not_tell_apart_are_refused(line_end):
     with pytest.raises(FindingsError, match=r"a\.yaml:1: error: .*save the file with LF"):
         parse_documents("a: 1\n---\nb: 2\n".replace("\n", line_end), "a.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("a: 1\nkind:\u00a0X\nb: 2\n", 2, r"no-break space \(U\+00A0\)"),
+        ("a:\n\u00a0\u00a0b: 1\n", 2, "no-break space"),
+        ("a:\n  - b: 1\n  -\u00a0c: 2\n    d: 3\n", 3, "no-break space"),
+        ("a: 1\n\u200bb: 2\n", 2, "zero width space"),
+        ("```yaml\na: 1\n```\n", 1, "code fence"),
+        ("a: 1\n```\n", 2, "code fence"),
+    ],
+)
+def test_what_pasting_did_to_a_file_is_named(text, line, cause):
+    with pytest.raises(FindingsError, match=f"^f:{line}: error: .*{cause}"):
+        parse_documents(text, "f")
+
+
+def test_such_characters_are_still_text_in_a_value():
+    (document,) = parse_documents("a: Note:\u00a0x\nb: |\n  \u00a0c:\u00a0d\n  ```\n", "f")
+
+    assert document.data == {"a": "Note:\u00a0x", "b": "\u00a0c:\u00a0d\n```\n"}

@@ -264,7 +264,7 @@ def test_sensitive_values_show_only_as_changed(repo):
             {
                 "apiVersion": "v1",
                 "kind": "ConfigMap",
-                "metadata": metadata,
+                "metadata": metadata | {"annotations": {"licence": word, "tag": f"v{len(word)}"}},
                 "data": {
                     "init": f"#cloud-config\n{word}",
                     "url": f"https://u:{word}@example.net",
@@ -285,8 +285,10 @@ def test_sensitive_values_show_only_as_changed(repo):
         "data.flags",
         "data.hook",
         "data.header",
+        "metadata.annotations.licence",
+        "metadata.annotations.tag",
     }
-    assert all(field.sensitive for field in fields)
+    assert [field.field for field in fields if not field.sensitive] == ["metadata.annotations.tag"]
     for format in FORMATS:
         assert not re.search("hunter2|tr0ub4dor", format_plan(plan, format))
 

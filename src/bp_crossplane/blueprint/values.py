@@ -10,6 +10,7 @@ from typing import Any
 import jsonschema_rs
 
 from bp_crossplane.kube import Violation
+from bp_crossplane.kube.violations import shown
 from bp_crossplane.manifests import (
     Document,
     FieldPath,
@@ -22,13 +23,16 @@ from bp_crossplane.manifests import (
 
 _Kind = jsonschema_rs.ValidationErrorKind
 
+# What the library says in place of a value, which may be a secret.
+_MASK = "the value"
+
 
 class Validator:
     """A JSON Schema, compiled. It fetches no other schema that it refers to."""
 
     def __init__(self, schema: Json) -> None:
         self._schema = schema
-        self._compiled = jsonschema_rs.validator_for(schema, retriever=_refuse)
+        self._compiled = jsonschema_rs.validator_for(schema, retriever=_refuse, mask=_MASK)
 
     def faults(self, data: Json, unknown: str, wrong: str) -> Iterator[tuple[FieldPath, str]]:
         """Yield each fault's path and message, whose form has slots for the path and problem."""
@@ -40,12 +44,14 @@ class Validator:
                     fix = did_you_mean(name, known, "remove it")
                     yield (*path, name), unknown.format(format_path((*path, name)), fix)
                 continue
+            value = shown(path, error.instance) or _MASK
+            problem = problem.replace(_MASK, value, 1)
             if isinstance(error.kind, _Kind.Enum):  # The library names only the first few.
                 choices = ", ".join(map(json.dumps, error.kind.options))
-                problem = f"{json.dumps(error.instance)} is not one of {choices}"
+                problem = f"{value} is not one of {choices}"
             is_pattern = isinstance(error.kind, _Kind.Pattern)
             if why := is_pattern and self._at(error.schema_path).get("description"):
-                problem = f"{json.dumps(error.instance)} does not fit. {why.rstrip('.')}"
+                problem = f"{value} does not fit. {why.rstrip('.')}"
             yield path, wrong.format(format_path(path) or "top level", problem)
 
     def _at(self, keyword: list[str | int]) -> Any:

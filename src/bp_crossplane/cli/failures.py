@@ -30,10 +30,17 @@ def reporting_failures() -> Iterator[None]:
         raise SystemExit(stop.code) from None
     except (Exception, KeyboardInterrupt) as error:
         if "--debug" in sys.argv:  # Invoke keeps this flag to itself, wherever it stands
-            output.note("".join(traceback.format_exception(error)))
+            output.note(_without_secrets("".join(traceback.format_exception(error))))
         message, code = _describe(error)
-        output.note(message)
+        output.note(_without_secrets(message))
         raise SystemExit(code) from None
+
+
+def _without_secrets(text: str) -> str:
+    """Another program's error may quote a URL with its login."""
+    from bp_crossplane.manifests.secrets import without_url_secrets
+
+    return without_url_secrets(text)
 
 
 def _clean_up_when_terminated() -> None:

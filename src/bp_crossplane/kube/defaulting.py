@@ -5,6 +5,7 @@ from typing import Any
 from bp_crossplane.kube.schema import PRESERVE, Node
 from bp_crossplane.kube.violations import Violation, field_name, suggestion
 from bp_crossplane.manifests import FieldPath, Json, nearest
+from bp_crossplane.manifests.secrets import is_misplaced_text
 
 _ANYTHING = Node({PRESERVE: True, "nullable": True})
 
@@ -57,6 +58,8 @@ class Defaulting:
         homes = [key for key, child in node.properties.items() if name in child.properties]
         if homes:
             fix = f"move it under {field_name((*path[:-1], homes[0]))}"
+        elif is_misplaced_text(name):
+            fix = "if this line is part of a block of text, indent it as the lines above it are"
         else:
             fix = suggestion(name, unused)
             if meant := nearest(name, unused):

@@ -2,16 +2,12 @@
 
 import dataclasses
 import json
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from bp_crossplane.manifests import FieldPath, did_you_mean, format_path
+from bp_crossplane.manifests.secrets import is_misplaced_text, is_sensitive_name, is_sensitive_text
 
-_SENSITIVE = re.compile(
-    r"^(string|binary)?data$|user_?data|cloud_?init|passw|token|secret|credential|(private|api)_?key",
-    re.IGNORECASE,
-)
 _MAX_SHOWN = 70
 _MAX_CHOICES = 12
 TYPE_NAMES = {
@@ -40,9 +36,12 @@ def field_name(path: FieldPath) -> str:
 
 def shown(path: FieldPath, value: Any) -> str | None:
     """The value as JSON, if it is a short scalar that is safe to print."""
-    if isinstance(value, dict | list) or any(_SENSITIVE.search(str(step)) for step in path):
+    names = [step for step in path if isinstance(step, str)]
+    if "data" in names or any(is_sensitive_name(name, is_valid=False) for name in names):
         return None
-    if isinstance(value, str) and (len(value) > _MAX_SHOWN or "\n" in value.removesuffix("\n")):
+    if isinstance(value, dict | list) or any(map(is_misplaced_text, names)):
+        return None
+    if isinstance(value, str) and (len(value) > _MAX_SHOWN or is_sensitive_text(value)):
         return None
     return json.dumps(value, ensure_ascii=False)
 

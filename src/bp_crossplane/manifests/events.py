@@ -6,6 +6,7 @@ Working on events keeps libyaml from recursing, so no nesting can overflow its s
 import dataclasses
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,9 @@ import yaml
 
 MAX_NESTING = 100
 
+ODD_SPACES = "\u00a0\u2000-\u200b\u202f\u2060\u3000"
+
+_PASTED = re.compile(rf" *+(?:- ?)?(?:[\w./-]++:)?([{ODD_SPACES}])")
 _SEPARATOR = re.compile(r"^---(.*)\n", re.MULTILINE)
 _JSON_START = re.compile(r"\s*\{")
 _JSON_SPACE = re.compile(r"[ \t\r\n]*")
@@ -26,6 +30,12 @@ class ParseError(Exception):
     def __init__(self, line: int, rule: str, message: str) -> None:
         super().__init__(message)
         self.line, self.rule = line, rule
+
+
+def odd_space(character: str) -> str:
+    """Explain a character that looks like a space or like nothing, and that YAML takes for text."""
+    name = f"{unicodedata.name(character).lower()} (U+{ord(character):04X})"
+    return f"this line has a {name}, as pasted text does; type it again, with plain spaces"
 
 
 def too_deep(line: int) -> ParseError:
@@ -60,6 +70,13 @@ class Source:
         here = lines[line] if line < len(lines) else ""
         if "tab character" in problem or here[error.problem_mark.column :].startswith("\t"):
             return ParseError(line, "tab", "YAML does not allow a tab here; indent with spaces")
+        if here.lstrip().startswith(("```", "~~~")):
+            return ParseError(line, "syntax", "this is a Markdown code fence; remove the line")
+        # libyaml notices such a key only on one of the next lines.
+        first = error.context_mark.line if error.context_mark else line
+        for number in sorted({first, *range(max(line - 2, 0), min(line + 1, len(lines)))}):
+            if number < len(lines) and (found := _PASTED.match(lines[number])):
+                return ParseError(number, "syntax", odd_space(found[1]))
         # An unclosed quote or bracket, or a key without a colon, is noticed only further on.
         if error.context_mark and (line >= len(lines) - 1 or "expected ':'" in problem):
             line = error.context_mark.line

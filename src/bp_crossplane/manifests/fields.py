@@ -6,9 +6,12 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from bp_crossplane.manifests.secrets import is_misplaced_text
+
 Json = dict[str, Any]
 FieldPath = tuple[str | int, ...]
 
+_LONGEST_NAME = 320
 _BARE_KEY = re.compile(r"[\w-]+")
 
 
@@ -16,7 +19,9 @@ def format_path(path: FieldPath) -> str:
     """Write a path as `spec.rules[0].port` or `metadata.labels["example.com/tier"]`."""
     text = ""
     for step in path:
-        if isinstance(step, str) and _BARE_KEY.fullmatch(step):
+        if isinstance(step, str) and is_misplaced_text(step):
+            text += "[(not shown)]"
+        elif isinstance(step, str) and _BARE_KEY.fullmatch(step):
             text += f".{step}"
         else:
             text += f"[{json.dumps(step, ensure_ascii=False)}]"
@@ -25,6 +30,8 @@ def format_path(path: FieldPath) -> str:
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
     """The candidate that `name` is probably a misspelling of."""
+    if len(name) > _LONGEST_NAME:  # The comparison is quadratic.
+        return None
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
     matches = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.65)
     return by_folded[matches[0]] if matches else None

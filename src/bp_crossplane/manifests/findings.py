@@ -7,6 +7,7 @@ from typing import Literal
 
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests.fields import Json
+from bp_crossplane.manifests.secrets import without_url_secrets
 
 Severity = Literal["error", "warning"]
 
@@ -25,6 +26,9 @@ class Finding:
     severity: Severity
     rule: str
     message: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "message", without_url_secrets(self.message))
 
     def __str__(self) -> str:
         # One finding is one line, so a name from a file cannot pose as another finding.
@@ -66,7 +70,8 @@ def format_findings(findings: Iterable[Finding], format: str = "text") -> str:
 def _workflow_command(finding: Finding) -> str:
     file, title = (text.translate(_GITHUB_PROPERTY) for text in (finding.file, finding.rule))
     message = finding.message.translate(_GITHUB_DATA)
-    return f"::{finding.severity} file={file},line={finding.line},title={title}::{message}"
+    command = f"::{finding.severity} file={file},line={finding.line},title={title}::{message}"
+    return escape_controls(command)
 
 
 def _list_item(finding: Finding) -> str:

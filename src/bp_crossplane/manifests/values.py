@@ -1,5 +1,6 @@
 """Parser events to plain values, within the limits on nesting and alias expansion."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +14,14 @@ from yaml import (
     SequenceStartEvent,
 )
 
-from bp_crossplane.manifests.events import MAX_NESTING, ParseError, Source, too_deep
+from bp_crossplane.manifests.events import (
+    MAX_NESTING,
+    ODD_SPACES,
+    ParseError,
+    Source,
+    odd_space,
+    too_deep,
+)
 from bp_crossplane.manifests.fields import Json, format_path
 from bp_crossplane.manifests.findings import Finding
 from bp_crossplane.manifests.scalars import ScalarError, key_text, resolve, resolve_tagged
@@ -21,6 +29,7 @@ from bp_crossplane.manifests.scalars import ScalarError, key_text, resolve, reso
 MAX_ALIAS_VALUES = 500_000
 _CHARACTERS_PER_VALUE = 32
 _MAX_FINDINGS = 1000
+_ODD_KEY = re.compile(f"[{ODD_SPACES}]")
 _HIDDEN_DOCUMENT = (
     "a --- below follows a line end that is not LF or CRLF, so kubectl would drop the documents "
     "after it; save the file with LF"
@@ -127,6 +136,8 @@ class ValueReader:
                 except ScalarError as error:
                     self._fault(event, "syntax", str(error))
                     continue
+            if not key.isascii() and not getattr(event, "style", "") and _ODD_KEY.match(key):
+                self._fault(event, "syntax", odd_space(key[0]))
             if key in written:
                 first = self._first_line + written[key].start_mark.line
                 message = f"the key {format_path((key[:100],))} is already set on line {first}"

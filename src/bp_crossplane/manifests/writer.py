@@ -15,7 +15,9 @@ from bp_crossplane.manifests.scalars import resolve
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
 )
-_NOT_PLAIN = re.compile(r"""^[-?:,\[\]{}#&*!|>'"%@`<=\s]|^\.\.\.|[:\s]$|:\s|\s#|[\t\n]""")
+_NOT_PLAIN = re.compile(
+    r"""^[-?:,\[\]{}#&*!|>'"%@`<=\s\u200b\u2060]|^\.\.\.|[:\s]$|:\s|\s#|[\t\n]"""
+)
 # What some YAML parser takes for a number, a time or a date, even if kubectl does not.
 _NUMERIC = re.compile(
     r"\+?(?:[0-9._][0-9_:]*+\.?[0-9_]*+(?:[eE][-+]?[0-9]+)?|0[xob]\w+|\.(?:inf|nan))"

@@ -2,25 +2,26 @@
 
 import json
 import re
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from bp_crossplane.blueprint import Field, Table
 from bp_crossplane.blueprint.tables import pattern_of
 from bp_crossplane.manifests import FieldPath, Json, field, format_path, leaves
+from bp_crossplane.manifests.secrets import is_misplaced_text, is_sensitive_name, is_sensitive_text
 from bp_crossplane.plan.model import FieldChange
 
-_SENSITIVE_NAME = re.compile(
-    r"user[-_]?data|cloud[-_]?init|passw|passphrase|token|secret|credential|authorization"
-    r"|(private|api|access|signing)[-_]?key|^(pass|pwd|auth|dsn)$",
+# Where no schema says what a text is, only these names do.
+_HARMLESS_TEXT = re.compile(
+    r"(?:name|namespace|kind|version|image|tag|digest|repository|registry|chart|url|host|domain|path"
+    r"|region|zone|type|class|mode|policy|level|protocol|port|interval|timeout|schedule|size|storage"
+    r"|cpu|memory|effect|operator|metric|period|description)s?$"
+    r"|(?:^|\.)(?:crossplane\.io|openova\.io|fluxcd\.io|helm\.sh)/",
     re.IGNORECASE,
 )
-# These name a Secret, or count an LLM's tokens.
-_HARMLESS_NAME = re.compile(r"Refs?$|[pP]ullSecrets?$|^secretName$|^tokens$")
-# Text of several lines is some file's content, which can hold anything.
-_SENSITIVE_TEXT = re.compile(r"\n.|://[^/@\s]*:[^/@\s]+@")
-# A name that is given a value within a text: a flag, a header, a query or a connection string.
-_NAME_IN_TEXT = re.compile(r"(?<![\w-])(?:--[\w-]++|[\w-]++(?=[\"']?[=:]))")
+# Fields that hold whatever their author likes, in any kind.
+_FREE_FORM = {"annotations", "values", "crossplaneValues", "substitute"}
 _ITEM_KEYS = ("name", "kind")
 _PREFIXES = (("spec", "forProvider"), ("spec", "parameters"))
 
@@ -107,54 +108,68 @@ class Redactor:
     """Hides sensitive values. A name that any table marks is hidden wherever it stands."""
 
     def __init__(self, tables: Iterable[Table]) -> None:
+        fields = [(it.kind, path, facts) for it in tables for path, facts in it.fields.items()]
         self._names = {
-            path.rpartition(".")[2].removesuffix("[]")
-            for table in tables
-            for path, facts in table.fields.items()
-            if facts.sensitive
+            path.rpartition(".")[2].removesuffix("[]") for _, path, it in fields if it.sensitive
         }
+        self._texts = {(kind, path) for kind, path, facts in fields if facts.type == "string"}
 
     def show(self, found: Iterable[Difference], kind: str = "") -> tuple[FieldChange, ...]:
+        """With no `kind`, the values have passed a schema of ours: a claim's, or the chart's."""
         return tuple(
             FieldChange(each.name, sensitive=True)
             if (kind == "Secret" and each.path[0] not in ("type", "immutable"))
-            or self._is_sensitive(each)
+            or any(
+                self._is_sensitive(kind, path, value)
+                for side in (each.old, each.new)
+                for path, value in leaves(side, each.path)
+            )
             else FieldChange(each.name, each.old, each.new)
             for each in found
         )
 
-    def _is_sensitive(self, difference: Difference) -> bool:
-        found = [*leaves(difference.old, difference.path), *leaves(difference.new, difference.path)]
-        steps = {step for path, _ in found for step in path if isinstance(step, str)}
-        texts = [value for _, value in found if isinstance(value, str)]
-        names = steps.union(*map(_NAME_IN_TEXT.findall, texts))
-        return (
-            not steps.isdisjoint(self._names)
-            or any(_SENSITIVE_NAME.search(s) and not _HARMLESS_NAME.search(s) for s in names)
-            or any(map(_SENSITIVE_TEXT.search, texts))
+    def _is_sensitive(self, kind: str, path: FieldPath, value: Any) -> bool:
+        names = [step for step in path if isinstance(step, str)]
+        if any(n in self._names or is_sensitive_name(n) or is_misplaced_text(n) for n in names):
+            return True
+        if not isinstance(value, str):
+            return False
+        # What a Composition writes for a provider comes from the blueprint and from the claim.
+        is_described = (
+            path[:2] == ("spec", "forProvider")
+            or (kind, pattern_of(path)) in self._texts
+            or (not kind and _FREE_FORM.isdisjoint(names))
         )
+        is_known = is_described or "labels" in names or _HARMLESS_TEXT.search("".join(names[-1:]))
+        return not is_known or is_sensitive_text(value)
 
 
 def _item_differences(
     old: list[Json], new: list[Json], lists: Lists, path: FieldPath
 ) -> Iterator[Difference]:
     """Pair the items that are not in both lists, by a field that names them if there is one."""
-    gone = dict(enumerate(old))
-    forms = {index: _canonical(item, lists, (*path, 0)) for index, item in gone.items()}
-    added = {}
+    gone, added = dict(enumerate(old)), {}
+    by_form: dict[str, deque[int]] = defaultdict(deque)
+    for index, item in gone.items():
+        by_form[repr(_canonical(item, lists, (*path, 0)))].append(index)
     for index, item in enumerate(new):
-        form = _canonical(item, lists, (*path, 0))
-        if (same := next((at for at in gone if forms[at] == form), None)) is None:
-            added[index] = item
+        if same := by_form[repr(_canonical(item, lists, (*path, 0)))]:
+            del gone[same.popleft()]
         else:
-            del gone[same]
+            added[index] = item
     is_one_edit = len(gone) == len(added) == 1
     keys = (getattr(lists(path), "list_key", None), *_ITEM_KEYS)
+
+    def name_of(item: Json) -> str | None:
+        named = (repr((key, item[key])) for key in keys if key and key in item)
+        return "" if is_one_edit else next(named, None)
+
+    by_name: dict[str | None, deque[int]] = defaultdict(deque)
+    for index, item in gone.items():
+        by_name[name_of(item)].append(index)
     for index, item in added.items():
-        key = next((each for each in keys if each in item), None)
-        partners = [at for at in gone if is_one_edit or (key and gone[at].get(key) == item[key])]
-        if partners:
-            before = gone.pop(partners[0])
+        if (name := name_of(item)) is not None and by_name[name]:
+            before = gone.pop(by_name[name].popleft())
             yield from differences(before, item, lists, (*path, index))
         else:
             yield Difference((*path, index), None, item)
