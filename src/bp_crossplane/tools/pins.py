@@ -81,7 +81,7 @@ PROGRAMS = {
         Program("oras", "1.2.3", CondaPackage("oras")),
         Program("cosign", "3.0.4", CondaPackage("cosign")),
         Program("tofu", "1.11.5", CondaPackage("opentofu")),
-        # provider-hetzner runs this version, the last under an open licence.
+        # The version that Upjet providers run, and the last under an open licence.
         Program("terraform", "1.5.7", CondaPackage("terraform"), ("version", "-json")),
         Program("actionlint", "1.7.12", CondaPackage("actionlint"), _FLAG),
         Program("zizmor", "1.23.1", CondaPackage("zizmor"), _FLAG),
