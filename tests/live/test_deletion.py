@@ -45,6 +45,7 @@ def test_only_own_deletes_and_never_what_is_protected(sovereign, hetzner):
 def test_what_a_server_uses_is_deleted_only_once_the_server_has_let_go(sovereign, hetzner):
     spare = hetzner_claim("Firewall", "spare")
     sovereign.settle(NETWORK, FIREWALL, spare, SERVER)
+    sovereign.poll()
 
     sovereign.delete(NETWORK, FIREWALL)
 

@@ -256,6 +256,7 @@ class ApiServer:
             "--advertise-address=127.0.0.1",
             f"--secure-port={self.port}",
             "--endpoint-reconciler-type=none",
+            "--enable-priority-and-fairness=false",
             "--cert-dir=certs",
             "--token-auth-file=tokens.csv",
             "--service-account-issuer=https://localhost",
@@ -272,7 +273,8 @@ class ApiServer:
             self._processes[program] = subprocess.Popen(
                 [program, *flags],
                 cwd=self.folder,
-                env={"KUBECONFIG": self.kubeconfig, **env},
+                # These are Go programs, and spend less time when they collect less garbage.
+                env={"KUBECONFIG": self.kubeconfig, "GOGC": "300", **env},
                 stdout=log,
                 stderr=log,
                 process_group=0,

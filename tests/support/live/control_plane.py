@@ -25,8 +25,8 @@ NAMESPACE = "crossplane-system"
 PACKAGES = "pkg.crossplane.io/v1"
 PAUSED = {"annotations": {"crossplane.io/paused": "true"}}
 HCLOUD = tools.PROGRAMS["terraform-provider-hcloud"]
-# Crossplane asks again when a function's answer expires. Here that takes a fifth of the time.
-PACE = 5
+# Crossplane asks again when a function's answer expires. Here that takes a third of the time.
+PACE = 3
 
 
 class ControlPlane(contextlib.ExitStack):
@@ -88,8 +88,6 @@ class ControlPlane(contextlib.ExitStack):
             TF_CLI_CONFIG_FILE=self._terraform_settings(),
             TF_DISABLE_PLUGIN_TLS="1",
             CHECKPOINT_DISABLE="1",
-            # Both Terraform and its plugin live for under a second.
-            GOGC="400",
         )
 
     def stop_provider(self):

@@ -73,7 +73,12 @@ class Sovereign:
         return self.gone(*claims)
 
     def gone(self, *claims):
-        self.until(lambda: not any(map(self.get, claims)))
+        def are_gone():
+            # A deleted Usage looks for its user only every 30 seconds.
+            self.nudge([it for it in self.managed([*MANAGED, USAGES]) if _needs_hurrying(it)])
+            return not any(map(self.get, claims))
+
+        self.until(are_gone, every=2)
         return self.hetzner.take_changes()
 
     def get(self, claim):
@@ -144,20 +149,14 @@ class Sovereign:
         self.until(lambda: not holds() or time.monotonic() > deadline)
         assert holds(), self.describe()
 
-    def until(self, reached, every=0.5):
+    def until(self, reached, every=1):
         deadline = time.monotonic() + PATIENCE
-        turns = itertools.count(1)
         while not (outcome := reached()):
             self.api.check_processes()
             assert time.monotonic() < deadline, f"it never came about\n{self.describe()}"
             for stored in filter(None, map(self.get, self._claims.values())):
                 self.reasons.add(condition(stored, "Fulfilled").get("reason"))
                 self.drift.update(it["field"] for it in stored.get("status", {}).get("drift", []))
-            if next(turns) % 6 == 0:
-                # A deleted Usage looks for its user only every 30 seconds.
-                usages = self.managed([USAGES])
-                self.nudge([it for it in usages if "deletionTimestamp" in it["metadata"]])
-                self.nudge([it for it in self.managed() if _is_deleted_within_grace(it)])
             time.sleep(every)
         return outcome
 
@@ -198,9 +197,10 @@ class Sovereign:
         return before and snapshot() == before
 
 
-def _is_deleted_within_grace(obj):
+def _needs_hurrying(obj):
     metadata = obj["metadata"]
-    return "deletionTimestamp" in metadata and metadata["annotations"].get(SUCCEEDED, "") > LONG_AGO
+    is_new = metadata["annotations"].get(SUCCEEDED, "") > LONG_AGO
+    return "deletionTimestamp" in metadata and (is_new or obj["kind"] == USAGES[1])
 
 
 def _identity(claim):

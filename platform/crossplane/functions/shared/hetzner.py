@@ -190,7 +190,8 @@ class Parent:
         used = sorted(self.used - {(self.kind.api_version, self.kind.kind, self.id)})
         fate = GOES if self.deletable else STAYS
         labels = {uses_label(kind, resource_id): fate for _, kind, resource_id in used}
-        if self.deletable and self.id:
+        # Its users hold it even while it would be left, since that can change before they notice.
+        if self.id and (self.deletable or LEFT_FOR in self._marks):
             labels[DELETES] = tag(self.kind.kind, self.id)
         for name, marks in (("labels", labels), ("annotations", self._marks)):
             if marks:

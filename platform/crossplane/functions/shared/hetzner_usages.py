@@ -14,7 +14,7 @@ from shared.hetzner_objects import LOAD_BALANCER_API, NETWORK_API, SERVER_API
 from shared.managed import object_name
 
 USAGE_API = "protection.crossplane.io/v1beta1"
-# On an object whose resource goes with its claim: the resource's kind and ID.
+# On an object whose resource may go with its claim: the resource's kind and ID.
 DELETES = f"{GROUP}/deletes"
 GOES, STAYS = "goes", "stays"
 # The fields by which one resource uses another.
