@@ -20,7 +20,7 @@ PACKAGES = "platform/crossplane/packages.yaml"
 Scope = Literal["sovereign", "fleet"]
 
 # The chart's own values.
-_TAKEN = ("cluster", "global", "packages", "stage")
+_TAKEN = ("cluster", "global", "guard", "packages", "stage")
 _NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _SLOT = re.compile(r"\{([\w.]+)\}")
 

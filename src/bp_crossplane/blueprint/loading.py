@@ -33,7 +33,7 @@ def load_blueprint(
     chart = load_chart(workspace, families.values(), packages)
     # In the first release, a family was only a value of the chart that has `enabled`.
     for key, value in chart.values.items():
-        if key not in families and isinstance(value, dict) and "enabled" in value:
+        if key not in (*families, "guard") and isinstance(value, dict) and "enabled" in value:
             document = Document(workspace.display(chart.origins["values.yaml"]), {})
             families[key] = Family(key, key, key, document, Modules(workspace, {}))
     tables = load_tables(workspace)

@@ -131,9 +131,10 @@ class Blueprint:
 
     @cached_property
     def values_with_everything(self) -> Json:
-        """Values that switch every API on, for work that belongs to no one sovereign."""
+        """Values that switch every API and the guard on, for work of no one sovereign."""
         switches: Json = {"cluster": {"name": "sovereign.example"}}
-        switches |= {key: {"enabled": True} for key in self.families if key in self.default_values}
+        keys = (*self.families, "guard")
+        switches |= {key: {"enabled": True} for key in keys if key in self.default_values}
         for api in self.apis:
             switches.setdefault(api.family, {"enabled": True})[api.switch or "enabled"] = True
         return self.values(switches)
