@@ -199,3 +199,17 @@ def test_a_fault_in_bootstrap_has_its_line_and_fix(tmp_path, text, line, says):
         read_bootstrap(Workspace(tmp_path))
     [finding] = caught.value.findings
     assert finding.line == line and says in finding.message
+
+
+def test_add_cluster_finishes_what_a_killed_run_began(tmp_path):
+    workspace = Workspace(tmp_path)
+    init_fleet(workspace, None, None, None)
+    unrecorded = (tmp_path / "bootstrap.toml").read_bytes()
+    written = add_cluster(workspace, "east.example.net")
+    for path in written[3:]:
+        path.unlink()
+    (tmp_path / "bootstrap.toml").write_bytes(unrecorded)
+
+    assert add_cluster(workspace, "east.example.net") == written[3:]
+    with pytest.raises(InputError, match="exists; edit it"):
+        add_cluster(workspace, "east.example.net")

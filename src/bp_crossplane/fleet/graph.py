@@ -32,7 +32,7 @@ from bp_crossplane.manifests import (
     without_sops,
 )
 
-_AROUND_REPOSITORY = re.compile(r"^\w+://([^/@]*@)?|:\d+(?=/)|(\.git)?/*$")
+_AROUND_REPOSITORY = re.compile(r"^\w+://([^/@]*@)?|:\d+(?=/)|(\.git|(?<!/))/*+$")
 # ResourceSets can make each other without end.
 _MOST_APPLIERS = 2000
 

@@ -138,15 +138,20 @@ def add_cluster(
     with workspace.lock():
         defaults = Defaults.of(workspace)
         folder = workspace.inside(f"{CLUSTERS}/{name}")
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{workspace.display(folder)} exists; edit it, or choose another name")
         recorded = defaults.bootstrap.planes.get(name)
+        files = sovereign_files(defaults, name, plane, defaults.cloud(cloud), guard=guard)
+        # A run that was killed has written some of these files, and bootstrap.toml is its last.
+        ours = (
+            {} if recorded else {workspace.root / at: text.encode() for at, text in files.items()}
+        )
+        found = (path for path in (folder, *folder.rglob("*")) if path.is_file())
+        if any(path.read_bytes() != ours.get(path) for path in found):
+            raise InputError(f"{workspace.display(folder)} exists; edit it, or choose another name")
         if recorded not in (None, plane):
             raise InputError(
                 f"{BOOTSTRAP} has {name} on the {recorded} plane; pass --plane {recorded}, or "
                 "remove that entry"
             )
-        files = sovereign_files(defaults, name, plane, defaults.cloud(cloud), guard=guard)
         if not (workspace.root / BUNDLE).exists():
             files |= _bundle()
         contents = _new_files(workspace, files)

@@ -10,7 +10,7 @@ from bp_crossplane.manifests import field, text_at
 from bp_crossplane.plan.model import IF_MEANT, Hazard, HazardType
 from bp_crossplane.plan.revisions import SovereignAtRevision
 
-_AROUND_REPOSITORY = re.compile(r"^\w+://([^/@]*@)?|:\d+(?=/)|(\.git)?/*$")
+_AROUND_REPOSITORY = re.compile(r"^\w+://([^/@]*@)?|:\d+(?=/)|(\.git|(?<!/))/*+$")
 _SAME_FILES = "Once you have checked that it has the same files, pass --allow destroy."
 
 
