@@ -194,3 +194,20 @@ def test_the_guard_takes_two_commits_and_lets_a_part_go(repo):
     repo.claims(claim("Volume", serverId="5"))
     repo.inputs("guard: {enabled: true}", "guard: {enabled: false}")
     assert hazards_of(repo.plan()) == ["unknown"]
+
+
+def test_a_claim_whose_values_git_does_not_show_is_unknown_once_it_changes(repo):
+    def sealed(text):
+        return claim("Volume", size=f"ENC[AES256_GCM,data:{text},type:int]") | {
+            "sops": {"mac": "a"}
+        }
+
+    assert repo.goes([sealed("a")], [sealed("a"), claim("Firewall")]).exit_code == 0
+    for before in ([], [sealed("b")], [claim("Volume")]):
+        assert hazards_of(repo.goes(before, [sealed("a")])) == ["unknown"]
+    assert hazards_of(repo.goes([sealed("a")], [])) == ["destroy"]
+
+
+def test_a_claim_that_loses_its_namespace_is_not_the_same_claim_to_flux(repo):
+    plan = repo.goes([claim("Volume")], [claim("Volume") | {"metadata": {"name": "a"}}])
+    assert [each.rule for each in plan.failed[0].findings] == ["namespace"]

@@ -12,7 +12,15 @@ from support import REPO
 from support.blueprint.shipped import hetzner_claim as claim
 from support.harness.cli import bp, run
 from support.harness.programs import need
-from support.plan.repository import VERSION, changes_of, example, hazards_of, outline, text_of
+from support.plan.repository import (
+    VERSION,
+    changes_of,
+    example,
+    hazards_of,
+    next_version,
+    outline,
+    text_of,
+)
 
 
 def on_two_branches(repo, start, ours, theirs):
@@ -80,3 +88,9 @@ def test_the_upgrade_from_the_first_release_touches_no_resource(repo, release, t
     [archive] = tmp_path.glob("old/dist/*.tgz")
     plan = repo.plan(base_chart=history.packaged_chart(archive))
     assert plan.blueprint and [it for it in changes_of(plan) if it.claim] == []
+
+
+def test_a_new_version_of_the_same_sources_is_unknown(repo):
+    text = (repo.root / "bootstrap.toml").read_text()
+    repo.write("bootstrap.toml", f'chart-version = "{next_version("patch")}"\n{text}')
+    assert hazards_of(repo.plan()) == ["unknown"]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.release.history import predecessor
+from support.plan.repository import FleetRepository
 from support.release.publishing import XRD
 
 VERSIONS = st.tuples(*[st.integers(0, 11)] * 3).map(lambda numbers: "{}.{}.{}".format(*numbers))
@@ -55,3 +56,14 @@ def test_a_break_needs_a_version_that_sovereigns_do_not_follow(publisher):
     allowed = publisher.publish()
     assert allowed.returncode == 0 and ": warning: " in allowed.stderr, allowed.stderr
     assert publisher.tags() == [["1.0.0", "2.0.0_second"]] * 2
+
+
+def test_a_plan_can_start_from_the_published_chart(publisher):
+    FleetRepository(publisher.root).commit()
+    plan = ("plan", "--base", "HEAD", "--published", "--plain-http")
+    assert "has no release of the chart" in publisher.bp(*plan).stderr
+    publisher.edit(XRD, "maxLength: 8192", "maxLength: 9000")
+    assert publisher.publish().returncode == 0
+    publisher.edit(XRD, "maxLength: 9000", "maxLength: 8192")
+    planned = publisher.bp(*plan)
+    assert planned.returncode == 3 and "from 9000 to 8192" in planned.stdout, planned

@@ -1,6 +1,7 @@
 """What happens to the claims of one sovereign."""
 
 import dataclasses
+import json
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -51,10 +52,10 @@ class Claims:
         # Why the cluster deletes a claim that Git still has, or that Flux would not prune.
         self._doomed = {key: why for key, it in old.items() if (why := self._deletion_of(it))}
         self._removed = [key for key in old if key not in new or key in self._doomed]
+        # A new claim may be a removed one under another name or namespace.
+        heirs = {sign: key for key in reversed(new) if key not in old for sign in _signs(new[key])}
         self._successors = {
-            identity: successor
-            for identity in self._removed
-            if (successor := self._successor(identity))
+            key: heirs[sign] for key in self._removed for sign in _signs(old[key]) if sign in heirs
         }
         # A claim that Flux does not prune lives on, and others still find it.
         spared = {
@@ -170,20 +171,6 @@ class Claims:
             "Plan in a clone with more history, or check by other means and pass --allow unknown."
         )
         return prior, (Hazard(HazardType.UNKNOWN, why, (step,)),) if why else ()
-
-    def _successor(self, identity: Identity) -> Identity | None:
-        """Find the new claim that is a removed one under another name or namespace."""
-        was = self.old[identity]
-        for other, claim in self.new.items():
-            if other.kind != identity.kind or other in self.old:
-                continue
-            if (
-                (was.external_name and was.external_name == claim.external_name)
-                or (was.cloud_name and was.cloud_name == claim.cloud_name)
-                or was.document.data.get("spec") == claim.document.data.get("spec")
-            ):
-                return other
-        return None
 
     def _removal(self, identity: Identity, unlisted: Document | None) -> Iterator[Change]:
         resources, document = self._resources(identity, self.before), self.old[identity].document
@@ -305,6 +292,13 @@ class Claims:
         if isinstance(value, Change | FieldChange | Hazard):
             return type(value)(**self._explained(vars(value)))
         return value
+
+
+def _signs(claim: StoredClaim) -> list[tuple[str, ...]]:
+    """What shows two claims to be for the same resource, the surest sign last."""
+    spec = json.dumps(claim.document.data.get("spec"), sort_keys=True, default=str)
+    signs = {"spec": spec, "name": claim.cloud_name, "ID": claim.external_name}
+    return [(claim.identity.kind, name, value) for name, value in signs.items() if value]
 
 
 def _unknown(base: Outcome | None, head: Outcome | None) -> tuple[Hazard, ...]:

@@ -52,6 +52,7 @@ class Objects:
     delivery: Delivery | None = None
     # The groups and kinds whose XRDs are plain objects in Git, so that we cannot run their claims.
     unsimulated: Collection[tuple[str, str]] = ()
+    opaque: Collection[Identity] = ()
 
     def changes(
         self, old: Mapping[Identity, Document], new: Mapping[Identity, Document]
@@ -73,7 +74,7 @@ class Objects:
         for key, document in new.items():
             if key not in old:
                 is_made = "Create" in policies_of(document.data)
-                hazards = self._account_hazards(document.data)
+                hazards = self._account_hazards(document.data) + self._unreadable(document.data)
                 yield Change(
                     "created" if is_made else "adopted", key.kind, _name(key), hazards=hazards
                 )
@@ -89,6 +90,11 @@ class Objects:
             return ()
         why = "it decides in which account the claims' resources are, and Git shows only one side"
         return (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),)
+
+    def _unreadable(self, obj: Json) -> tuple[Hazard, ...]:
+        why = "the claim is not simulated: Git does not show its encrypted or substituted values"
+        is_opaque = Identity.of(obj, namespaced=True) in self.opaque
+        return (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),) if is_opaque else ()
 
     def _edit(self, key: Identity, old: Json, document: Document) -> Change | None:
         new = document.data
@@ -106,6 +112,7 @@ class Objects:
             why = "only a cluster runs a Composition that is not the blueprint's"
             step = "Check what it composes by other means, then pass --allow unknown."
             hazards += (Hazard(HazardType.UNKNOWN, f"it is not simulated: {why}", (step,)),)
+        hazards += self._unreadable(new)
         hazards += tuple(self.delivery.hazards(old, new)) if self.delivery else ()
         source = place_of(document) if hazards else None
         return Change(

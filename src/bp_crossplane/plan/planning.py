@@ -94,6 +94,9 @@ def _compare(
             if has_changed(*SOURCES) or _blueprint_settings(old) != _blueprint_settings(head):
                 before = _base_blueprint(old, base)
         changes, breaks = _blueprint_changes(before, base_chart, blueprint, samples)
+        is_ours = bool(revision.files_at(prefix + SOURCES[0])) and not workspace.layers_sources()
+        if not (base_chart or is_ours) and before.version != blueprint.version:
+            changes = [_with_installed_sources(each, before, blueprint) for each in changes]
         if not had_fleet:
             changes.append(_new_fleet(revision, changed))
 
@@ -108,7 +111,10 @@ def _compare(
             touched |= was
         # Only its delivery graph tells whether a sovereign reads a file from somewhere else.
         ours = {*head.names}
-        is_wide = any(next(_sovereigns_of([path], top), None) not in ours for path in reached)
+        is_wide = any(
+            next(_sovereigns_of([path], top), None) not in ours
+            for path in reached - {prefix + BOOTSTRAP}
+        )
         names = sorted(was | touched if is_wide else touched)
         edited = frozenset(posixpath.relpath(f"/{path}", f"/{prefix}") for path in changed)
         if not changes and has_changed(f"{BUNDLE}/") and revision.files_at(prefix + SOURCES[0]):
@@ -193,6 +199,17 @@ def _blueprint_changes(
         hazards=(change.hazard,) if change.hazard else (),
     )
     return [summary], change.compatibility.breaks
+
+
+def _with_installed_sources(change: Change, old: Blueprint, new: Blueprint) -> Change:
+    """Both charts were built with this bp's sources, but the published one may not have been."""
+    advice = "give the old chart with --base-chart or --published"
+    if chart_files(old) | {"Chart.yaml": ""} != chart_files(new) | {"Chart.yaml": ""}:
+        note = f"If another bp built version {old.version}, {advice}."
+        return dataclasses.replace(change, notes=(*change.notes, note))
+    why = "only the version changes in Git, so what this bp builds differently is not known"
+    hazard = Hazard.of(HazardType.UNKNOWN, why, advice)
+    return dataclasses.replace(change, hazards=(*change.hazards, hazard))
 
 
 def _sovereigns_of(paths: Iterable[str], top: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """One sovereign in one revision, with its objects sorted by what applies them."""
 
 import dataclasses
+from collections.abc import Iterator
 from functools import cached_property
 
 from bp_crossplane.blueprint import Api, Blueprint
@@ -25,6 +26,8 @@ class SovereignAtRevision:
     # How Flux goes from the base to the working tree. None for a new sovereign.
     delivery: Delivery | None = None
     is_base: bool = False
+    # Claims that count as plain objects, since in either revision Git hides a value that they need.
+    opaque: frozenset[Identity] = frozenset()
 
     @property
     def runs_crossplane(self) -> bool:
@@ -55,6 +58,8 @@ class SovereignAtRevision:
             if api := self._api_of(document.data):
                 identity = api.identity(document.data)
                 previous = before.get(identity)
+                if identity.namespace and self.runs_crossplane and not self.is_base:
+                    _require_namespace(document, previous)
                 claims[identity] = self._stored(self._in_force(document, previous), previous)
         return claims
 
@@ -136,6 +141,8 @@ class SovereignAtRevision:
             )
 
     def _api_of(self, obj: Json) -> Api | None:
+        if self.opaque and Identity.of(obj, namespaced=True) in self.opaque:
+            return None
         return self.blueprint.api_of(obj) or (self.base._api_of(obj) if self.base else None)
 
     def _stored(self, document: Document, previous: StoredClaim | None) -> StoredClaim:
@@ -154,6 +161,23 @@ class SovereignAtRevision:
             "the sovereign's values"
         )
         raise FindingsError([document.finding(("kind",), "family", message)])
+
+
+def opaque_claims(sovereign: Sovereign | None, blueprint: Blueprint) -> Iterator[Identity]:
+    """Find the claims that are refused as Git has them, with encrypted or unknown values."""
+    for key, found in sovereign.delivered.items() if sovereign else ():
+        data = found.document.data
+        if (found.is_encrypted or found.unknown_variables) and blueprint.api_of(data):
+            kind = blueprint.kinds.get(data["apiVersion"], data["kind"])
+            if kind and kind.admit(data).violations:
+                yield key
+
+
+def _require_namespace(document: Document, previous: StoredClaim | None) -> None:
+    is_edited = previous is None or previous.document.data != document.data
+    if is_edited and not field(document.data, "metadata", "namespace"):
+        message = f"{Identity.of(document.data)} needs metadata.namespace for Flux; add it"
+        raise FindingsError([document.finding(("metadata",), "namespace", message)])
 
 
 def _with_spec(document: Document, **fields: object) -> Document:

@@ -37,7 +37,7 @@ from bp_crossplane.plan.objects import Objects, kinds_defined_by
 from bp_crossplane.plan.planes import entering_crossplane, leaving_crossplane, leaving_native
 from bp_crossplane.plan.redirects import redirects
 from bp_crossplane.plan.releases import Releases
-from bp_crossplane.plan.revisions import SovereignAtRevision
+from bp_crossplane.plan.revisions import SovereignAtRevision, opaque_claims
 from bp_crossplane.simulate import policies_of
 from bp_crossplane.workspace import installed_source
 
@@ -54,16 +54,21 @@ def plan_sovereign(
     try:
         old, new = _load(base, name), _load(head, name)
         was = releases.before(_range(old)) if old and old.inputs else None
+        opaque = frozenset(key for it in (old, new) for key in opaque_claims(it, releases.head))
         before = delivery = None
         if old:
             blueprint = was or releases.base
             delivery = dataclasses.replace(_delivery(old, new, blueprint, releases), edited=edited)
-            before = SovereignAtRevision(base, old, blueprint, delivery=delivery, is_base=True)
+            before = SovereignAtRevision(
+                base, old, blueprint, delivery=delivery, is_base=True, opaque=opaque
+            )
         if new is None:
             return SovereignPlan(name, list(_removal(before, releases.objects)) if before else [])
         will_be = releases.after(_range(new)) if new.inputs else releases.head
         otherwise = before.blueprint if before else releases.head
-        after = SovereignAtRevision(head, new, will_be or otherwise, before, delivery)
+        after = SovereignAtRevision(
+            head, new, will_be or otherwise, before, delivery, opaque=opaque
+        )
         if will_be:
             after.check_values()
         if before is None:
@@ -96,7 +101,7 @@ class _Comparison:
             yield from self._to_crossplane(objects)
         else:
             objects = dataclasses.replace(
-                objects, unsimulated=kinds_defined_by(after.plain_objects)
+                objects, unsimulated=kinds_defined_by(after.plain_objects), opaque=after.opaque
             )
             changes = [
                 *objects.changes(before.synced, after.synced),
@@ -237,7 +242,8 @@ def _own_objects(
     old: Mapping[Identity, Document], after: SovereignAtRevision, objects: Objects
 ) -> Iterator[Change]:
     report = Report()
-    fresh = [document for key, document in after.own_objects.items() if key not in old]
+    fresh = [it for key, it in after.own_objects.items() if key not in old]
+    fresh = [it for it in fresh if Identity.of(it.data, namespaced=True) not in after.opaque]
     admit_objects(after.blueprint, fresh, report)
     if report.errors:  # A misspelt claim would otherwise pass for someone else's kind.
         raise FindingsError(report.errors)
