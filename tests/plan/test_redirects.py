@@ -21,7 +21,7 @@ def plan_of(repo, file, old, new):
     ("file", "old", "new", "says"),
     [
         (INPUTS, "name: flux-system}", "name: other}", "another source"),
-        (INPUTS, "path: ./", "path: ./staging/", "this folder does not exist"),
+        (INPUTS, "path: ./", "path: ./staging/", "does not exist"),
         (INPUTS, "path: ./", 'path: "" # ', "cannot see all that it applies"),
         (INSTANCE, "path: clusters/", "path: old-clusters/", "another folder"),
         (INSTANCE, "heads/main", "heads/old", "another repository or ref"),

@@ -61,7 +61,9 @@ def test_it_validates(fleet):
 def test_an_edit_is_planned_as_it_was(fleet, release):
     def plan(version):
         flags = ("--base", "HEAD", "--format", "json", "--allow-destroy")
-        return json.loads(succeed("plan", *flags, cwd=fleet.root, release=version))
+        text = succeed("plan", *flags, cwd=fleet.root, release=version)
+        # The advice now names the narrower flag.
+        return json.loads(text.replace("--allow outage", "--allow-destroy"))
 
     def edit(old, new):
         text = (fleet.root / CLAIMS).read_text()
