@@ -55,7 +55,7 @@ spec:
     image: ubuntu-24.04
     region: fsn1
     networkRef: {name: main}
-    privateIp: 10.0.1.2
+    privateIp: 10.0.1.9 # clear of the low addresses, which Hetzner gives to whoever states none
     sshKeyRefs: [{name: operator}]
     firewallRefs: [{name: main}]
     backups: true

@@ -451,7 +451,7 @@ spec:
     region: fsn1
     networkRef:
       name: main
-    privateIp: 10.0.1.2
+    privateIp: 10.0.1.9
     sshKeyRefs:
       - name: operator
     firewallRefs:
@@ -472,7 +472,7 @@ spec:
     name: control-plane-1
 status:
   management: Manage
-  privateIPv4: 10.0.1.2
+  privateIPv4: 10.0.1.9
   publicIPv4: 192.0.2.10
   publicIPv6: 2001:db8::10
   serverId: "9000721247799043"
@@ -501,7 +501,7 @@ metadata:
 spec:
   deletionPolicy: Orphan
   forProvider:
-    ip: 10.0.1.2
+    ip: 10.0.1.9
     networkId: 9000692181132817
     serverId: 9000721247799043
   managementPolicies:

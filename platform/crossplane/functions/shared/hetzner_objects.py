@@ -31,6 +31,7 @@ ADVICE = {
     ),
     "unauthorized": "Put a valid token in the Secret of the ProviderConfig.",
     "token_readonly": "Give the ProviderConfig a token that may write, or lower management.",
+    "ip_not_available": "Choose a privateIp that is free, and in one of the network's subnets.",
     "resource_limit_exceeded": "Ask Hetzner to raise the project's limit.",
 }
 
