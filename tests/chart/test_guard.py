@@ -6,9 +6,9 @@ import itertools
 import pytest
 
 from bp_crossplane import tools
-from bp_crossplane.blueprint import template_chart
+from bp_crossplane.blueprint import template_chart, write_chart
 from bp_crossplane.kube import derive_crds
-from bp_crossplane.manifests import dump
+from bp_crossplane.manifests import dump, parse_documents
 from support.blueprint.shipped import hetzner_claim, own_blueprint
 from support.kube.apiserver import ApiServer
 
@@ -206,6 +206,27 @@ def test_a_namespace_stays_while_a_claim_in_it_is_guarded(server):
     server.wait("a refusal", lambda: title in refusal(server, namespace))
     assert server.patch(claim, {"metadata": {"annotations": ALLOW}})
     server.wait("no refusal", lambda: not refusal(server, namespace))
+
+
+def test_an_api_of_another_group_is_guarded_and_its_neighbours_are_not(server, tmp_path):
+    write_chart(own_blueprint(), tmp_path)
+    xrd = (tmp_path / "apis/hetzner/xrd-hetzner-volume.yaml").read_text()
+    own = xrd.replace("compose.openova.io", "toy.example.org")
+    (tmp_path / "apis/hetzner/xrd-toy.yaml").write_text(own)
+    server.load_crds(derive_crds(parse_documents(own, "xrd")[0].data))
+    claim = stored(server, volume() | {"apiVersion": "toy.example.org/v1alpha1"})
+
+    policy, binding = (
+        each | {"metadata": {"name": "toy"}}
+        for each in template_chart(tmp_path, "apis", {"guard": {"enabled": True}})
+        if each["metadata"]["name"] == "bp-crossplane-guard-claims"
+    )
+    binding["spec"]["policyName"] = "toy"
+    server.apply(policy), server.apply(binding)
+
+    server.wait("a refusal", lambda: "would destroy" in refusal(server, claim))
+    assert refusal(server, stored(server, disk(), ownerReferences=[])) == ""
+    assert server.delete(binding)
 
 
 def test_it_outlives_its_release_and_ends_only_when_switched_off(server, packaged_chart):
