@@ -35,7 +35,7 @@ RENAMED_FUNCTIONS = {
 }
 
 _BOOL, _INT, _TEXT, _LIST = cel.Type.BOOL, cel.Type.INT, cel.Type.STRING, cel.Type.LIST
-_CAPTURE = re.compile(r"(\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\])|\((?:\?P?<\w+>|(?!\?))")
+_CAPTURE = re.compile(r"(\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]?)|\((?:\?P?<\w+>|(?!\?))")
 _ESCAPED = r"\\[-dnsS./$^*+?(){}|\[\]\\]"
 _PLAIN_PATTERN = re.compile(
     rf"(?:{_ESCAPED}|\[\^?+(?:{_ESCAPED}|[^\[\]\\])++\]|\((?:\?:|(?!\?))"

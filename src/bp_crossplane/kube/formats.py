@@ -16,7 +16,9 @@ _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TIME = re.compile(
     r"([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](.[0-9]+)?(z|[+-][0-9]{2}:[0-9]{2})", re.IGNORECASE
 )
-_DURATION_PART = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+) *(ns|us|\u00b5s|ms|s|m|h|d|w)[a-z]*")
+_DURATION_PART = re.compile(
+    r"(?<![0-9])([0-9]++\.?[0-9]*+|\.[0-9]++) *+(ns|us|\u00b5s|ms|s|m|h|d|w)[a-z]*"
+)
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "\u00b5s": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 _SECONDS |= {"d": 86400, "w": 604800}
 _ALNUM = r"[^\W_]"

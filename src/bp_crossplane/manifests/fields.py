@@ -1,5 +1,6 @@
 """Naming things in messages: a field of an object, a likely spelling, the first of many."""
 
+import bisect
 import difflib
 import json
 import re
@@ -12,6 +13,8 @@ Json = dict[str, Any]
 FieldPath = tuple[str | int, ...]
 
 _LONGEST_NAME = 320
+# Of more candidates, a name is compared with its neighbours in the alphabet.
+_MOST_COMPARED = 100
 _BARE_KEY = re.compile(r"[\w-]+")
 
 
@@ -33,7 +36,10 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
     if len(name) > _LONGEST_NAME:  # The comparison is quadratic.
         return None
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
-    matches = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.65)
+    folded, ordered = name.casefold(), sorted(by_folded)
+    middle = min(bisect.bisect(ordered, folded), len(ordered) - _MOST_COMPARED // 2)
+    neighbours = ordered[max(0, middle - _MOST_COMPARED // 2) :][:_MOST_COMPARED]
+    matches = difflib.get_close_matches(folded, neighbours, n=1, cutoff=0.65)
     return by_folded[matches[0]] if matches else None
 
 

@@ -28,6 +28,9 @@ from bp_crossplane.simulate.simulator import NEVER_STABLE, Simulator
 
 _KEEPS_ALL = "x-kubernetes-preserve-unknown-fields"
 
+# For a misspelt name. Each dangling reference would search them all again.
+_MOST_CLAIMS_SEARCHED = 500
+
 
 def check_claims(
     blueprint: Blueprint,
@@ -143,7 +146,8 @@ def _condition_findings(outcome: Outcome, name: str) -> Iterator[Finding]:
 def _dangling_reference(
     claim: Claim, wanted: Identity, known: set[Identity], severity: Severity
 ) -> Finding:
-    alike = sorted(each.name for each in known if each._replace(name=wanted.name) == wanted)
+    searched = known if len(known) <= _MOST_CLAIMS_SEARCHED else ()
+    alike = [each.name for each in searched if each._replace(name=wanted.name) == wanted]
     guess = nearest(wanted.name, alike)
     fix = f"did you mean {guess}?" if guess else "add that claim, or correct the name"
     message = f"{claim} refers to {wanted}, which is not among the claims; {fix}"

@@ -21,7 +21,7 @@ from bp_crossplane.simulate import RESOURCE_KEY
 
 _PACKAGES = "pkg.crossplane.io"
 _DELIVERY_API = re.compile(
-    r"\b(?:\w+\.)*(?:fluxcd\.io|fluxcd\.controlplane\.io|cluster\.x-k8s\.io)/v[0-9]\w*"
+    r"(?<![\w.])(?:\w+\.)*(?:fluxcd\.io|fluxcd\.controlplane\.io|cluster\.x-k8s\.io)/v[0-9]\w*"
 )
 _KEEP_IN_GIT = "Flux's and Cluster API's objects belong in Git, so move it there"
 
