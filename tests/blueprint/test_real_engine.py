@@ -121,7 +121,7 @@ def assert_same(render, composite, observed, required, ours):
     assert composed == {key: comparable(obj) for key, obj in ours.resources.items()}
     assert by_key(theirs.get("deleted", [])).keys() == observed.keys() - ours.resources.keys()
     assert verdicts(theirs["composite"]["status"]) == verdicts(ours.composite["status"])
-    assert theirs["composite"]["status"]["claimConditionTypes"] == [CONDITION]
+    assert theirs["composite"]["status"]["claimConditionTypes"] == [CONDITION, "DeletionDestroys"]
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)

@@ -231,9 +231,9 @@ def test_a_mirror_with_a_password(tmp_path, real):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("ghcr.io/miaits/", "miaits/", "provider-hetzner.package gives 'miaits/provider-hetzner"),
-        ("provider-hetzner:v0.2.0", "provider-hetzner", "it must come to HOST/PATH:TAG"),
-        ("  provider-helm:", "  ../helm:", "needs a name of a-z, 0-9 and hyphens"),
+        ("xpkg.upbound.io/", "", "provider-http.package gives 'crossplane-contrib/provider-http"),
+        ("provider-http:v1.0.14", "provider-http", "it must come to HOST/PATH:TAG"),
+        ("  provider-http:", "  ../http:", "needs a name of a-z, 0-9 and hyphens"),
         ("version: 2.3.4", "version: 2.3", "crossplane.version is missing or is not text"),
     ],
 )

@@ -34,7 +34,10 @@ def copied(release, root, *sources, layered=False):
 def rendered(blueprint):
     need("helm")
     with staged_chart(blueprint) as chart:
-        values = blueprint.values_with_everything
+        # The first release's chart has no guard.
+        values = {
+            name: it for name, it in blueprint.values_with_everything.items() if name != "guard"
+        }
         objects = [obj for stage in STAGES for obj in template_chart(chart, stage, values)]
     return {(obj["apiVersion"], obj["kind"], obj["metadata"]["name"]): obj for obj in objects}
 
