@@ -52,7 +52,9 @@ def _ask(program: Program, path: Path) -> str | None:
     if not program.version_args:
         return None
     try:
-        answer = execute([path, *program.version_args], timeout=30)
+        # Terraform would otherwise ask its makers for a newer version.
+        quiet = {"CHECKPOINT_DISABLE": "1"}
+        answer = execute([path, *program.version_args], env=quiet, timeout=30)
     except ToolError:
         return None
     match = _VERSION.search(answer.stdout_bytes)
