@@ -34,8 +34,6 @@ def test_the_example_comes_up_rests_and_leaves_what_its_protected_server_needs(s
         condition(sovereign.composite(it), "Responsive")["status"] == "True" for it in CLAIMS
     )
     assert sovereign.poll() == 28
-    sovereign.plane.restart_provider()
-    sovereign.poll()
     assert sovereign.settle() == []
 
     sovereign.remove(*CLAIMS)

@@ -16,12 +16,14 @@ from support.live.claims import (
 )
 from support.live.control_plane import condition
 
+ONE_PORT = edited(LONE_BALANCER, services=[HTTP])
+
 
 @pytest.mark.parametrize(
     ("status", "claims"),
     [
-        (503, (NETWORK, FIREWALL, KEY, LONE_SERVER, LONE_VOLUME, LONE_BALANCER)),
-        (429, (LONE_SERVER, edited(LONE_BALANCER, services=[HTTP]))),
+        (503, (NETWORK, FIREWALL, KEY, LONE_SERVER, LONE_VOLUME, ONE_PORT)),
+        (429, (LONE_SERVER, ONE_PORT)),
     ],
     ids=["503", "429"],
 )
@@ -81,7 +83,7 @@ def test_a_restart_that_loses_a_new_id_is_explained_and_the_advice_works(soverei
     assert sovereign.remove(named) == ["server web delete"]
 
 
-def test_a_restart_in_the_middle_of_an_update_or_a_deletion_loses_neither(sovereign, hetzner):
+def test_a_restart_at_rest_in_an_update_or_in_a_deletion_loses_nothing(sovereign, hetzner):
     def interrupted(request, action):
         hetzner.after_next(request, sovereign.plane.stop_provider)
         action()
@@ -89,6 +91,9 @@ def test_a_restart_in_the_middle_of_an_update_or_a_deletion_loses_neither(sovere
         sovereign.plane.start_provider()
 
     sovereign.settle(LONE_SERVER)
+    sovereign.plane.restart_provider()
+    sovereign.poll()
+    assert not hetzner.changes
 
     interrupted("poweroff", lambda: sovereign.apply(edited(LONE_SERVER, serverType="cx43")))
     assert sovereign.settle() == ["server web poweroff", "server web change_type"]

@@ -88,6 +88,9 @@ class ControlPlane(contextlib.ExitStack):
             TF_CLI_CONFIG_FILE=self._terraform_settings(),
             TF_DISABLE_PLUGIN_TLS="1",
             CHECKPOINT_DISABLE="1",
+            # Terraform and its plugin live for under a second, and many run at once.
+            GOMAXPROCS="1",
+            GOGC="800",
         )
 
     def stop_provider(self):
