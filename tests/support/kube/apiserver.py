@@ -242,7 +242,6 @@ class ApiServer:
         self.spawn(
             etcd,
             "--data-dir=etcd",
-            "--unsafe-no-fsync",
             f"--listen-client-urls={store}",
             f"--advertise-client-urls={store}",
             f"--listen-peer-urls={peers}",

@@ -186,7 +186,8 @@ class Sovereign:
         """Whether the provider has seen each spec, and nothing moves for a while."""
 
         def snapshot():
-            objects = self.managed()
+            # provider-http rewrites a Request's status each time that it looks.
+            objects = [it for it in self.managed() if it["kind"] != "Request"]
             seen = [condition(it, "Synced").get("observedGeneration") for it in objects]
             is_seen = seen == [it["metadata"]["generation"] for it in objects]
             versions = [it["metadata"]["resourceVersion"] for it in objects]
