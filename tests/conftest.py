@@ -27,7 +27,9 @@ settings.load_profile("bp")
 
 # Tests change folders, and so do the commands that they start.
 if crds := os.environ.get("BP_CRDS"):
-    os.environ["BP_CRDS"] = str(Path(crds).resolve())
+    os.environ["BP_CRDS"] = os.pathsep.join(
+        str(Path(each).resolve()) for each in crds.split(os.pathsep) if each
+    )
 
 
 def pytest_addoption(parser):

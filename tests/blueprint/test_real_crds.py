@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bp_crossplane.blueprint import Placeholders, composite_for, live_through
-from bp_crossplane.kube import Kinds, derive_crds, load_crds
+from bp_crossplane.kube import Kinds, derive_crds
 from support import REPO
 from support.blueprint.shipped import EXAMPLES, admit, objects_in, own_blueprint
 from support.hetzner.cluster import example_life
@@ -72,9 +72,9 @@ def test_a_hetzner_estate_is_accepted_from_creation_to_the_removal_of_its_parts(
         assert apiserver.patch_status(stored, ours)["status"].items() >= ours.items()
 
 
-def test_each_table_agrees_with_the_real_crd(crds_dir):
+def test_each_table_agrees_with_the_real_crd(real_crds):
     real = Kinds()
-    for crd in load_crds(crds_dir):
+    for crd in real_crds():
         real.add_crd(crd)
     compared = set()
     for type_meta, table in own_blueprint().tables.items():

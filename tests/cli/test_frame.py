@@ -145,7 +145,8 @@ def test_the_crds_flag_wins_over_the_environment(tmp_path):
     def crds(*words, **env):
         return run(*BP, "show-crds", *words, cwd=tmp_path, env=env).stdout.strip()
 
-    assert crds() == "None"
+    assert crds() == ""
+    assert crds(BP_CRDS="a:b:") == f"{tmp_path / 'a'} {tmp_path / 'b'}"
     assert crds(BP_CRDS="a") == str(tmp_path / "a")
     assert crds("--crds", "b", BP_CRDS="a") == str(tmp_path / "b")
 

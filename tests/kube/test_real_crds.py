@@ -32,6 +32,11 @@ def test_a_real_kind_is_defaulted_as_the_server_does(apiserver, crds_dir):
     assert violation.message.removeprefix("spec: ") in apiserver.dry_run_apply(network).message
 
 
+def test_a_crd_whose_webhook_has_no_address_yet_is_served(bare_apiserver, real_crds):
+    bare_apiserver.load_crds(real_crds("kubernetes.crossplane.io"))
+    assert bare_apiserver.serves("kubernetes.crossplane.io/v1alpha2", "Object")
+
+
 def test_kubectl_and_the_client_see_the_same_cluster(apiserver):
     apiserver.ensure_namespace("harness")
     metadata = {"name": "shared", "namespace": "harness"}

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from bp_crossplane.blueprint.chart_sources import load_chart
@@ -25,7 +26,7 @@ _COMPOSITION = ("apiextensions.crossplane.io/v1", "Composition")
 
 
 def load_blueprint(
-    workspace: Workspace, crds: Path | None = None, version: str | None = None
+    workspace: Workspace, crds: Path | Sequence[Path] | None = None, version: str | None = None
 ) -> Blueprint:
     """Template every source. Real CRDs outrank our tables, and `version` outranks Chart.yaml."""
     families = load_families(workspace)

@@ -9,7 +9,7 @@ from bp_crossplane.errors import InputError
 
 Choice = TypeVar("Choice", bound=str)
 
-CRDS_HELP = "Take schemas from the real CRDs in this folder (default: $BP_CRDS)."
+CRDS_HELP = "Take schemas from the real CRDs in these folders, split by colons (default: $BP_CRDS)."
 
 
 def choice(flag: str, value: str, allowed: Iterable[Choice]) -> Choice:
@@ -30,14 +30,15 @@ def suggest(word: str, known: Iterable[str]) -> str | None:
     return f"did you mean {guess}?" if guess else None
 
 
-def crds_folder(flag: str | None) -> Path | None:
-    """The folder of real CRDs that `--crds` or BP_CRDS names, if either does."""
-    given = flag or os.environ.get("BP_CRDS")
-    if not given:
-        return None
-    if not Path(given).is_dir():
-        origin = "--crds" if flag else "BP_CRDS"
-        raise InputError(
-            f"{origin} names {given}, which is not a folder; `bp crds --out DIR` fills one"
-        )
-    return Path(given).resolve()
+def crds_folders(flag: str | None) -> list[Path]:
+    """The folders of real CRDs that `--crds` or BP_CRDS lists, as PATH does."""
+    given = flag or os.environ.get("BP_CRDS") or ""
+    # One folder may have the separator in its name.
+    names = list(filter(None, [given] if Path(given).is_dir() else given.split(os.pathsep)))
+    for name in names:
+        if not Path(name).is_dir():
+            origin = "--crds" if flag else "BP_CRDS"
+            raise InputError(
+                f"{origin} names {name}, which is not a folder; `bp crds --out DIR` fills one"
+            )
+    return [Path(name).resolve() for name in names]

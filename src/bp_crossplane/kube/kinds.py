@@ -15,7 +15,7 @@ beside those of `cel_library` and `formats`:
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -140,8 +140,10 @@ class Kinds:
         return f"{version} {kind}" if version else None
 
 
-def load_crds(folder: Path) -> list[Json]:
-    """Every CustomResourceDefinition in the YAML and JSON files below a folder."""
+def load_crds(folder: Path | Sequence[Path]) -> list[Json]:
+    """Every CustomResourceDefinition in the YAML and JSON files below one folder, or several."""
+    if not isinstance(folder, Path):
+        return [crd for each in folder for crd in load_crds(each)]
     fix = "`bp crds --out DIR` pulls them"
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder of CRDs; {fix}")

@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bp_crossplane.blueprint import (
@@ -35,7 +35,7 @@ class Built:
 
 def build(
     workspace: Workspace,
-    crds: Path | None = None,
+    crds: Path | Sequence[Path] | None = None,
     *,
     demand_kubeconform: bool = False,
     write: bool = True,

@@ -57,4 +57,4 @@ def decorate(ctx):
 
 @command()
 def show_crds(ctx, crds=None):
-    output.result(str(options.crds_folder(crds)))
+    output.result(" ".join(map(str, options.crds_folders(crds))))

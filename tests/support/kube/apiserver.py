@@ -172,7 +172,7 @@ class ApiServer:
 
     def load_crds(self, crds):
         """Create or replace CRDs, and wait until each of their kinds is served."""
-        crds = list(crds)
+        crds = list(map(_without_empty_webhook, crds))
         for crd in crds:
             reply = self._post(crd)
             if reply.status == 409:
@@ -331,6 +331,16 @@ class ApiServer:
         }
         path.touch(mode=0o600)
         path.write_text(dump(config))
+
+
+def _without_empty_webhook(crd):
+    """A package's CRD may name a conversion webhook, and leave its address to Crossplane."""
+    conversion = crd["spec"].get("conversion", {})
+    client = conversion.get("webhook", {}).get("clientConfig") or {}
+    has_address = client.get("url") or client.get("service", {}).get("name")
+    if conversion.get("strategy") != "Webhook" or has_address:
+        return crd
+    return crd | {"spec": crd["spec"] | {"conversion": {"strategy": "None"}}}
 
 
 def _prefix(api_version):

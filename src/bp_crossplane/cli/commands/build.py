@@ -1,7 +1,7 @@
 """The task that builds the chart."""
 
 from bp_crossplane.cli.frame import Context, command
-from bp_crossplane.cli.options import CRDS_HELP, crds_folder
+from bp_crossplane.cli.options import CRDS_HELP, crds_folders
 from bp_crossplane.cli.output import note, progress, result
 from bp_crossplane.cli.reports import summary
 from bp_crossplane.workspace import Workspace
@@ -14,7 +14,7 @@ def build(ctx: Context, crds: str | None = None) -> None:
 
     workspace = Workspace.find()
     with progress() as show:
-        built = builder.build(workspace, crds_folder(crds), progress=show)
+        built = builder.build(workspace, crds_folders(crds), progress=show)
     for finding in built.report.findings:
         note(str(finding))
     note(summary(built.report))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from invoke.exceptions import Exit
 
 from bp_crossplane.cli.frame import Context, command
-from bp_crossplane.cli.options import CRDS_HELP, crds_folder
+from bp_crossplane.cli.options import CRDS_HELP, crds_folders
 from bp_crossplane.cli.output import note, result
 from bp_crossplane.cli.reports import summary
 from bp_crossplane.workspace import Workspace
@@ -56,7 +56,7 @@ def publish(
             note(str(warning))
 
         built = build(
-            workspace, crds_folder(crds), demand_kubeconform=demand_kubeconform, write=not dry_run
+            workspace, crds_folders(crds), demand_kubeconform=demand_kubeconform, write=not dry_run
         )
         for finding in built.report.findings:
             note(str(finding))

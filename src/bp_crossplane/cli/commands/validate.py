@@ -5,7 +5,7 @@ from pathlib import Path
 from invoke.exceptions import Exit
 
 from bp_crossplane.cli.frame import Context, command
-from bp_crossplane.cli.options import CRDS_HELP, choice, crds_folder
+from bp_crossplane.cli.options import CRDS_HELP, choice, crds_folders
 from bp_crossplane.cli.output import progress
 from bp_crossplane.cli.reports import FORMATS, print_report
 from bp_crossplane.workspace import Workspace
@@ -41,7 +41,7 @@ def validate(
     checks_fleet = bool(cluster or not file)
     try:
         version = fleet.chart_version if checks_fleet else None
-        blueprint = load_blueprint(workspace, crds_folder(crds), version)
+        blueprint = load_blueprint(workspace, crds_folders(crds), version)
     except FindingsError as error:
         report.findings = sorted(error.findings)
     else:
