@@ -69,6 +69,8 @@ class Program:
 _FLAG = ("--version",)
 _HELM = CondaPackage("kubernetes-helm")
 _CROSSPLANE = "github.com/crossplane/crossplane"
+# For a provider that has no flag for its metrics, which would listen on every interface.
+_NO_METRICS = "sigs.k8s.io/controller-runtime/pkg/metrics/server.DefaultBindAddress=0"
 
 PROGRAMS = {
     program.name: program
@@ -107,10 +109,19 @@ PROGRAMS = {
                 "github.com/crossplane-contrib/provider-http",
                 "cmd/provider",
                 large=True,
-                # It has no flag for its metrics, which would listen on every interface.
-                variables=(
-                    "sigs.k8s.io/controller-runtime/pkg/metrics/server.DefaultBindAddress=0",
-                ),
+                variables=(_NO_METRICS,),
+            ),
+            version_args=(),
+        ),
+        # Nothing keeps its webhook off any interface, so only the live suite may start it.
+        Program(
+            "provider-kubernetes",
+            "1.2.1",
+            GoPackage(
+                "github.com/crossplane-contrib/provider-kubernetes",
+                "cmd/provider",
+                large=True,
+                variables=(_NO_METRICS,),
             ),
             version_args=(),
         ),
