@@ -237,6 +237,20 @@ def test_through_the_model(situation):
     play_on(ModelProvider(SECRETS), situation)
 
 
+def test_an_old_look_at_a_foreign_group_does_not_make_the_claim_ready():
+    def only_the_witness_looks_again(site, gateway):
+        group = meets_a_foreign_group(site, gateway, WRITTEN)
+        gateway.is_down = False
+        site.reaches(group, "Conflict")
+        gateway.groups.clear()
+        witness, turn = group.objects["group-witness"]["metadata"]["name"], site.provider.turn
+        site.provider.turn = lambda names: turn([witness])
+        site.until(lambda: "Create" in group.policies("group"))
+        assert not group.rendered.ready and "groupId" not in group.status
+
+    play_on(ModelProvider(SECRETS), only_the_witness_looks_again)
+
+
 def test_through_the_real_provider(real_http_provider):
     play_together(SITUATIONS, lambda situation: play_on(real_http_provider, situation))
 

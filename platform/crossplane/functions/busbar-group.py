@@ -111,7 +111,12 @@ def compose_group(xr: Composite) -> None:
         or is_vacant(xr, name)
     )
     wanted = wanted_group(xr.parameters, name, parent)
-    is_as_asked = is_ours and comparable(group.body) == comparable(wanted["view"])
+    # An answer from when it could only look may show a foreign group that has gone since.
+    has_asked_as_ours = may(group.observed, "Create") and group.is_synced
+    is_fresh = is_ours and bool(
+        group.found_at or xr.parameters.get("takeOver") or has_asked_as_ours
+    )
+    is_as_asked = is_fresh and comparable(group.body) == comparable(wanted["view"])
     is_taken_over = group.has_moved and xr.parameters.get("takeOver") and group.code == 200
     if is_as_asked or is_taken_over:
         group.mark_found()
