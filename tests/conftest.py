@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -30,6 +31,14 @@ if crds := os.environ.get("BP_CRDS"):
     os.environ["BP_CRDS"] = os.pathsep.join(
         str(Path(each).resolve()) for each in crds.split(os.pathsep) if each
     )
+
+
+# As in bp itself: the tests make many objects and few cycles.
+gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_addoption(parser):

@@ -37,7 +37,8 @@ def test_the_same_sources_give_the_same_bytes(tmp_path):
         os.utime(path, (1, 1))
 
     first = bp("build", cwd=empty)
-    second = bp("build", cwd=other, env={"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7"})
+    elsewhere = {"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7", "BP_NO_CACHE": "1"}
+    second = bp("build", cwd=other, env=elsewhere)
 
     assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr
     archive = first.stdout.strip()

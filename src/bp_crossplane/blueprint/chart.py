@@ -1,6 +1,7 @@
 """The chart: staged, templated by Helm, and packaged to the same bytes every time."""
 
 import base64
+import functools
 import json
 import os
 import re
@@ -14,8 +15,9 @@ from pathlib import Path
 from bp_crossplane import tools
 from bp_crossplane.blueprint.model import CHART_NAME, Api, Blueprint
 from bp_crossplane.blueprint.offerings import plan_clusters
+from bp_crossplane.cache import kept, recalled
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Document, Json, dump, dump_all, parse_documents
+from bp_crossplane.manifests import Document, Json, dump, dump_all, parse_source
 
 # Helm stores each file's time in the archive, and ignores SOURCE_DATE_EPOCH.
 FIXED_TIME = 946_684_800
@@ -24,6 +26,12 @@ KUBE_VERSION = "1.34.0"
 KEEP = "helm.sh/resource-policy"
 # Where a step's script stands in a Composition's YAML. templates/apis.yaml knows it too.
 _SCRIPT_INDENT = " " * 10
+_ACTION = re.compile(rb"\{\{(?!-? ?/\*).*?(?:\}\}|\Z)", re.DOTALL)
+# Helm's functions that ask the clock or chance. What they give is never kept.
+_UNREPEATABLE = re.compile(
+    rb"(?<![\w.$])(?:now|ago|(?:date|htmlDate|duration|rand|gen)(?:[A-Z]\w*)?|shuffle|uuidv4"
+    rb"|encryptAES|bcrypt|htpasswd)\b"
+)
 
 
 def chart_files(blueprint: Blueprint) -> dict[str, str]:
@@ -34,9 +42,9 @@ def chart_files(blueprint: Blueprint) -> dict[str, str]:
     files["offerings/clusters.yaml"] = dump(plan_clusters(blueprint.apis))
     for api in blueprint.apis:
         place = "apis/" + ".".join(filter(None, (api.family, api.switch)))
-        files[f"{place}/xrd-{api.name}.yaml"] = dump(_kept(api.xrd.data))
+        files[f"{place}/xrd-{api.name}.yaml"] = _as_staged(api.xrd.data)
         for name, composition in api.compositions.items():
-            text = _without_shared_text(dump(_kept(composition.data)), api, files)
+            text = _without_shared_text(_as_staged(composition.data), api, files)
             files[f"{place}/composition-{name}.yaml"] = text
     return files
 
@@ -66,6 +74,22 @@ def template_chart(chart: Path, stage: str, values: Json) -> list[Json]:
 
 def templated_documents(chart: Path, stage: str, values: Json) -> list[Document]:
     """As `template_chart`, and each object's file is its template's path in the chart."""
+    paths = sorted(chart.rglob("*"))
+    files = {str(it.relative_to(chart)): it.read_bytes() for it in paths if it.is_file()}
+    helm = tools.fingerprint("helm")
+    texts = [text for name, text in files.items() if not name.startswith(("apis/", "shared/"))]
+    actions = (it for text in (*texts, dump(values).encode()) for it in _ACTION.findall(text))
+    run = functools.partial(_helm_template, chart, stage, values)
+    if helm is None or not files or any(map(_UNREPEATABLE.search, actions)):
+        output = run()
+    else:
+        output = recalled(("helm template", helm, files, stage, values), run)
+    parts = re.split(r"(?m)^---\n# Source: [^/]+/(.*)\n", output)
+    named = zip(parts[1::2], parts[2::2], strict=True)
+    return [document for file, text in named for document in parse_source(text, file)]
+
+
+def _helm_template(chart: Path, stage: str, values: Json) -> str:
     result = tools.run(
         "helm",
         *("template", f"{CHART_NAME}-{stage}", str(chart), "--values", "-"),
@@ -75,9 +99,7 @@ def templated_documents(chart: Path, stage: str, values: Json) -> list[Document]
     )
     if result.returncode:
         raise InputError(f"Helm refuses stage {stage}: {' '.join(result.stderr.split())}")
-    parts = re.split(r"(?m)^---\n# Source: [^/]+/(.*)\n", result.stdout)
-    named = zip(parts[1::2], parts[2::2], strict=True)
-    return [document for file, text in named for document in parse_documents(text, file)]
+    return result.stdout
 
 
 def package_chart(chart: Path) -> bytes:
@@ -87,6 +109,7 @@ def package_chart(chart: Path) -> bytes:
         return next(Path(scratch).glob("*.tgz")).read_bytes()
 
 
+@kept
 def release_size(files: dict[str, str], objects: list[Json]) -> int:
     """Estimate the bytes of the Secret in which Helm keeps a release: the chart and its output."""
     stored = {name: base64.b64encode(files[name].encode()).decode() for name in sorted(files)}
@@ -97,15 +120,21 @@ def release_size(files: dict[str, str], objects: list[Json]) -> int:
 def _without_shared_text(composition: str, api: Api, files: dict[str, str]) -> str:
     """Move the text that scripts share to files of its own. A template puts it back."""
     for path, text in api.shared_text.items():
-        block = textwrap.indent(text, _SCRIPT_INDENT, lambda line: line != "\n")
+        block = _indented(text)
         if block in composition and files.setdefault(path, block) == block:
             composition = composition.replace(block, f"{_SCRIPT_INDENT}# include {path}\n")
     return composition
 
 
-def _kept(obj: Json) -> Json:
+@functools.lru_cache(maxsize=256)
+def _indented(script: str) -> str:
+    return textwrap.indent(script, _SCRIPT_INDENT, lambda line: line != "\n")
+
+
+@kept
+def _as_staged(obj: Json) -> str:
     """Forbid Helm to delete the object: removing an XRD removes its claims and what they made."""
     metadata = obj["metadata"]
     annotations = metadata.get("annotations", {}) | {KEEP: "keep"}
     labels = metadata.get("labels", {}) | {"app.kubernetes.io/part-of": CHART_NAME}
-    return obj | {"metadata": metadata | {"labels": labels, "annotations": annotations}}
+    return dump(obj | {"metadata": metadata | {"labels": labels, "annotations": annotations}})

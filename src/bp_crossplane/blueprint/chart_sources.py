@@ -9,7 +9,7 @@ from pathlib import Path
 from bp_crossplane.blueprint.families import Family, read_source
 from bp_crossplane.blueprint.model import CHART_NAME
 from bp_crossplane.blueprint.values import Validator, overlay, value_violations
-from bp_crossplane.manifests import FindingsError, Json, dump, parse_documents, read_text
+from bp_crossplane.manifests import FindingsError, Json, dump, parse_source, read_text
 from bp_crossplane.workspace import Workspace
 
 _FOLDER = f"charts/{CHART_NAME}"
@@ -52,7 +52,7 @@ def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json)
             staged = _staged_template(family, name, path, workspace)
             if staged and staged[0] not in files:
                 files[staged[0]], origins[staged[0]] = staged[1], path
-    if [each.data for each in parse_documents(files[_VALUES], _VALUES)] != [values]:
+    if [each.data for each in parse_source(files[_VALUES], _VALUES)] != [values]:
         files[_VALUES] = dump(values)
     for value, definition in (("overrides", "package"), ("runtimes", "runtime")):
         if by_name := properties.get("packages", {}).get("properties", {}).get(value):

@@ -174,7 +174,7 @@ def load_packages(workspace: Workspace, families: dict[str, Family] | None = Non
 
 def read_object(workspace: Workspace, path: Path) -> Document:
     """Read a file that must hold exactly one object."""
-    documents = workspace.read_documents(path)
+    documents = workspace.read_source(path)
     if len(documents) != 1:
         message = f"this file holds {len(documents)} documents; it must hold exactly one"
         raise workspace.fault(path, "blueprint", message)

@@ -15,6 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from bp_crossplane.blueprint.scripts.running import compiled
 from bp_crossplane.manifests import FindingsError
 from bp_crossplane.workspace import Workspace
 
@@ -75,7 +76,7 @@ class Modules:
             path, text = source
             own_builtins = vars(builtins) | {"__import__": self._import}
             vars(module).update(__file__=str(path), __builtins__=own_builtins)
-            exec(compile(text, path, "exec"), vars(module))
+            exec(compiled(text, str(path), "exec"), vars(module))
 
     def _import(
         self, name: str, scope: Any = None, local: Any = None, names: Any = (), level: int = 0

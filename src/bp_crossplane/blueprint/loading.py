@@ -15,8 +15,9 @@ from bp_crossplane.blueprint.offerings.shapes import Place
 from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.blueprint.tables import Table, load_tables
 from bp_crossplane.blueprint.templating import Templates
-from bp_crossplane.kube import Kinds, derive_crds, load_crds
-from bp_crossplane.manifests import Document, Finding, FindingsError
+from bp_crossplane.cache import kept
+from bp_crossplane.kube import Kind, Kinds, derive_crds, load_crds
+from bp_crossplane.manifests import Document, FieldPath, Finding, FindingsError, Json
 from bp_crossplane.workspace import Workspace
 
 SWITCH_ANNOTATION = "compose.openova.io/switch"
@@ -98,9 +99,19 @@ def _render(templates: Templates, file: str, name: str, table: Table) -> Documen
     if document.data.get("kind") != table.kind or "spec" not in document.data:
         message = f"this file must give a {table.kind} with a spec; extend a file of partials/"
         raise FindingsError([document.finding(("kind",), "blueprint", message)])
-    if violations := table.to_kind().admit(document.data).violations:
-        raise FindingsError(document.finding(v.path, v.rule, v.message) for v in violations)
+    if violations := _violations(
+        table.api_version, table.kind, table.to_kind().schema, document.data
+    ):
+        raise FindingsError(document.finding(*violation) for violation in violations)
     return document
+
+
+@kept
+def _violations(
+    api_version: str, kind: str, schema: Json, obj: Json
+) -> list[tuple[FieldPath, str, str]]:
+    violations = Kind(api_version, kind, False, schema).admit(obj).violations
+    return [(each.path, each.rule, each.message) for each in violations]
 
 
 def _assemble(
@@ -125,13 +136,21 @@ def _assemble(
     return api
 
 
+@kept
+def _if_faultless(schema: Json) -> Json | None:
+    found: list[Finding] = []
+    checked = checked_schema(schema, Place(Document("", {}), ("openAPIV3Schema",), found))
+    return None if found else checked
+
+
 def _check_schemas(xrd: Document) -> tuple[Finding, ...]:
     """Refuse a schema that no CRD can be made of, drop its empty keywords, and return warnings."""
     found: list[Finding] = []
     for index, version in enumerate(xrd.data["spec"]["versions"]):
         place = Place(xrd, ("spec", "versions", index, "schema", "openAPIV3Schema"), found)
         holder = version.get("schema") or {}
-        schema = checked_schema(holder.get("openAPIV3Schema"), place)
+        written = holder.get("openAPIV3Schema")
+        schema = _if_faultless(written) or checked_schema(written, place)
         if not found:
             holder["openAPIV3Schema"] = schema
     findings = [dataclasses.replace(each, rule="blueprint") for each in found]

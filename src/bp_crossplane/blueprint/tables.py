@@ -129,7 +129,7 @@ def _read(workspace: Workspace, paths: list[Path]) -> dict[tuple[str, str], Json
         document
         for path in paths
         if path.suffix in (".yaml", ".yml")
-        for document in workspace.read_documents(path)
+        for document in workspace.read_source(path)
     ]
     return {(table["apiVersion"], table["kind"]): table for table in map(_spelt_out, documents)}
 

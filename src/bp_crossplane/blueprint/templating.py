@@ -1,17 +1,28 @@
 """XRD and Composition sources, which are Jinja, to objects."""
 
 import dataclasses
+import functools
 import posixpath
 import re
 import traceback
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
-from bp_crossplane.manifests import Document, FindingsError, parse_documents, read_text
+from bp_crossplane.blueprint.scripts.running import compiled
+from bp_crossplane.cache import recalled
+from bp_crossplane.manifests import Document, FindingsError, parse_source, read_text
 from bp_crossplane.workspace import Workspace, is_installed
 
 COMPOSITIONS = "platform/crossplane/compositions"
+
+
+class _Environment(jinja2.Environment):
+    def compile(self, source: Any, name: Any = None, filename: Any = None, *_: Any) -> Any:  # type: ignore[override]
+        """Jinja's Python for a template is the same wherever the template's file is."""
+        translate = functools.partial(super().compile, source, name, filename, raw=True)
+        return compiled(recalled((__name__, source, name), translate), filename, "exec")
 
 
 class Templates:
@@ -20,7 +31,7 @@ class Templates:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.files = workspace, workspace.files(COMPOSITIONS)
         # No YAML token starts with @, and Helm's, Flux's and a ResourceSet's marks pass through.
-        self._environment = jinja2.Environment(
+        self._environment = _Environment(
             loader=jinja2.FunctionLoader(self._load),
             undefined=jinja2.StrictUndefined,
             variable_start_string="@{",
@@ -45,7 +56,7 @@ class Templates:
         except (jinja2.TemplateError, TypeError) as error:
             raise self._fault(error, path) from error
         try:
-            documents = parse_documents(text, file)
+            documents = parse_source(text, file)
         except FindingsError as error:
             raise FindingsError(
                 dataclasses.replace(it, line=_template_line(it.line, text, path))

@@ -19,6 +19,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from bp_crossplane.cache import kept
 from bp_crossplane.errors import InputError
 from bp_crossplane.kube.cel_library import CelError, search
 from bp_crossplane.kube.defaulting import Defaulting
@@ -27,7 +28,7 @@ from bp_crossplane.kube.metadata import check_metadata
 from bp_crossplane.kube.schema import PRESERVE, Node
 from bp_crossplane.kube.validation import Validation
 from bp_crossplane.kube.violations import Violation, subject
-from bp_crossplane.manifests import FieldPath, FindingsError, Json, nearest, read_documents
+from bp_crossplane.manifests import FieldPath, FindingsError, Json, nearest, parse_source, read_text
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,11 +84,11 @@ class Kind:
 
     def check_rules(self) -> list[Violation]:
         """Rules and patterns that cannot work. Their paths lead into the schema."""
-        return list(_rule_faults(self._root, (), is_correlatable=True))
+        return [Violation(*fault) for fault in _faults_of_rules(self.schema)]
 
     def json_schema(self) -> Json:
         """Standalone JSON Schema (draft 7) that refuses unknown fields."""
-        return strict_schema(self._root, self.api_version, self.kind)
+        return _json_schema(self.schema, self.api_version, self.kind)
 
     def _decode(self, obj: Json, decoding: Defaulting) -> Json:
         decoded: Json = decoding.copy(self._root, obj)
@@ -151,7 +152,7 @@ def load_crds(folder: Path | Sequence[Path]) -> list[Json]:
     for path in sorted(folder.rglob("*")):
         if path.suffix not in (".yaml", ".yml", ".json") or not path.is_file():
             continue
-        for document in read_documents(path):
+        for document in parse_source(read_text(path), str(path)):
             if document.data.get("kind") == "CustomResourceDefinition":
                 try:
                     _served_kinds(document.data)
@@ -193,6 +194,17 @@ def _with_generated_name(obj: Json) -> Json:
     if not isinstance(prefix := metadata.get("generateName"), str):
         return obj
     return obj | {"metadata": metadata | {"name": f"{prefix[:58]}xxxxx"}}
+
+
+@kept
+def _json_schema(schema: Json, api_version: str, kind: str) -> Json:
+    return strict_schema(Node(schema, is_resource=True), api_version, kind)
+
+
+@kept
+def _faults_of_rules(schema: Json) -> list[tuple[FieldPath, str, str]]:
+    faults = _rule_faults(Node(schema, is_resource=True), (), is_correlatable=True)
+    return [(each.path, each.rule, each.message) for each in faults]
 
 
 def _rule_faults(node: Node, path: FieldPath, *, is_correlatable: bool) -> Iterator[Violation]:

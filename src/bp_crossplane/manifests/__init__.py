@@ -1,6 +1,11 @@
 """YAML and JSON as Kubernetes reads them, with positions; objects, and findings about them."""
 
-from bp_crossplane.manifests.documents import Document, parse_documents, read_documents
+from bp_crossplane.manifests.documents import (
+    Document,
+    parse_documents,
+    parse_source,
+    read_documents,
+)
 from bp_crossplane.manifests.edits import with_changes
 from bp_crossplane.manifests.events import MAX_NESTING
 from bp_crossplane.manifests.fields import FieldPath, Json, did_you_mean, format_path, nearest, some
@@ -69,6 +74,7 @@ __all__ = [
     "namespace_of",
     "nearest",
     "parse_documents",
+    "parse_source",
     "read_documents",
     "read_text",
     "some",

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from bp_crossplane.cache import kept
 from bp_crossplane.manifests.events import ParseError, Source, split
 from bp_crossplane.manifests.fields import FieldPath, Json
 from bp_crossplane.manifests.findings import Finding, FindingsError, Severity
@@ -64,6 +65,20 @@ def parse_documents(content: bytes | str, file: str) -> list[Document]:
     if reader.findings:
         raise FindingsError(sorted(reader.findings))
     return documents
+
+
+def parse_source(text: str, file: str) -> list[Document]:
+    """As `parse_documents`, kept in the cache. Not for a fleet's files, which may hold secrets."""
+    try:
+        return [Document(file, data, Source(*source), root) for data, source, root in _parts(text)]
+    except FindingsError as error:
+        raise FindingsError(dataclasses.replace(it, file=file) for it in error.findings) from None
+
+
+@kept
+def _parts(text: str) -> list[tuple[Json, tuple[Any, ...], FieldPath]]:
+    documents = parse_documents(text, "")
+    return [(it.data, dataclasses.astuple(it.source), it.root) for it in documents if it.source]
 
 
 def _unpack(value: Any, root: FieldPath) -> Iterator[tuple[FieldPath, Any]]:

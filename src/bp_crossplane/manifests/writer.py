@@ -4,6 +4,7 @@ PyYAML's emitter is no help here: it leaves `y` and `1e3` bare, which Go retypes
 on a literal block for a tab or a space at the end of a line.
 """
 
+import functools
 import json
 import math
 import re
@@ -96,6 +97,7 @@ def _inline(value: Any) -> str:
     return json.dumps(value)
 
 
+@functools.lru_cache(maxsize=8192)
 def _string(text: str) -> str:
     needs_quotes = _NOT_PLAIN.search(text) or _UNPRINTABLE.search(text) or _NUMERIC.fullmatch(text)
     if not needs_quotes and isinstance(resolve(text), str):

@@ -1,6 +1,6 @@
 """Pinned outside programs, and the one place that starts them."""
 
-from bp_crossplane.tools.locate import find, installed, require, run
+from bp_crossplane.tools.locate import find, fingerprint, installed, require, run
 from bp_crossplane.tools.pins import PROGRAMS
 from bp_crossplane.tools.process import Result, run_attached
 from bp_crossplane.tools.store import compile_go
@@ -10,6 +10,7 @@ __all__ = [
     "Result",
     "compile_go",
     "find",
+    "fingerprint",
     "installed",
     "require",
     "run",

@@ -12,7 +12,7 @@ from bp_crossplane.errors import ToolError
 from bp_crossplane.tools.pins import PROGRAMS, Program, SystemPackage
 from bp_crossplane.tools.process import DEFAULT_TIMEOUT, Result, execute
 from bp_crossplane.tools.store import Slot
-from bp_crossplane.tools.versions import fits, version_of
+from bp_crossplane.tools.versions import fits, identity_of, version_of
 
 
 def run(
@@ -42,6 +42,11 @@ def installed(name: str) -> Path | None:
 def require(name: str) -> Path:
     """A program that the task cannot do without, installed if need be."""
     return installed(name) or _install(PROGRAMS[name])
+
+
+def fingerprint(name: str) -> str | None:
+    """What changes whenever a needed program does. None if its file does not tell."""
+    return identity_of(PROGRAMS[name], require(name))
 
 
 def find(name: str) -> Path | None:

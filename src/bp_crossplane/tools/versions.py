@@ -21,8 +21,8 @@ def fits(program: Program, version: str | None) -> bool:
     return found >= pinned if program.newer_fits else found == pinned
 
 
-def version_of(program: Program, path: Path) -> str | None:
-    """The version of the file at `path`, if it tells. A binary is asked once, until it changes."""
+def identity_of(program: Program, path: Path) -> str | None:
+    """A text that changes with the binary at `path`. None if that file may start another."""
     try:
         real = path.resolve()
         with real.open("rb") as file:
@@ -32,9 +32,14 @@ def version_of(program: Program, path: Path) -> str | None:
         return None
     if is_script or real.name != path.name:
         # A version manager's shim: the same file starts different versions in different folders.
-        return _ask(program, path)
+        return None
+    return repr((program.name, str(real), status.st_size, status.st_ctime_ns))
 
-    identity = repr((program.name, str(real), status.st_size, status.st_ctime_ns))
+
+def version_of(program: Program, path: Path) -> str | None:
+    """The version of the file at `path`, if it tells. A binary is asked once, until it changes."""
+    if (identity := identity_of(program, path)) is None:
+        return _ask(program, path)
     memo = cache_dir() / "versions" / hashlib.sha256(identity.encode()).hexdigest()[:32]
     with suppress(OSError):
         if remembered := _VERSION.fullmatch(memo.read_bytes()):

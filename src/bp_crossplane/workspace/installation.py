@@ -1,10 +1,7 @@
-"""What belongs to this copy of bp: its version, the sources that it ships, and its cache."""
+"""What belongs to this copy of bp: its version, and the sources that it ships."""
 
-import os
 from functools import cache
 from pathlib import Path
-
-from bp_crossplane.errors import ToolError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -38,16 +35,3 @@ def version() -> str:
     from importlib import metadata
 
     return metadata.version("bp-crossplane")
-
-
-def cache_dir() -> Path:
-    """The user's cache for bp. It may not exist yet, and is safe to delete."""
-    if chosen := os.environ.get("BP_CACHE_DIR"):
-        return Path(chosen).absolute()
-    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    if not base.is_absolute():  # unset, or relative, which the XDG specification says to ignore
-        try:
-            base = Path.home() / ".cache"
-        except RuntimeError:
-            raise ToolError("there is no home folder for the cache; set BP_CACHE_DIR") from None
-    return base / "bp-crossplane"

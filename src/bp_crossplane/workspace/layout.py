@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import Self
 
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Document, Finding, FindingsError, read_documents, read_text
+from bp_crossplane.manifests import (
+    Document,
+    Finding,
+    FindingsError,
+    parse_source,
+    read_documents,
+    read_text,
+)
 from bp_crossplane.workspace.files import STAGED, lock_folder, remove_leftovers
 from bp_crossplane.workspace.installation import installed_source
 
@@ -56,9 +63,7 @@ class Workspace:
         if own != installed and own.exists() and self.layers_sources():
             layers = [installed, own]
         found = {
-            name.as_posix(): layer / below / name
-            for layer in layers
-            for name in _files_in(layer / below)
+            name: layer / below / name for layer in layers for name in _files_in(layer / below)
         }
         return dict(sorted(found.items()))
 
@@ -110,6 +115,10 @@ class Workspace:
     def read_documents(self, path: Path) -> list[Document]:
         return read_documents(path, self.display(path))
 
+    def read_source(self, path: Path) -> list[Document]:
+        """As `read_documents`, for a file of the blueprint, which the cache may keep."""
+        return parse_source(self.read_text(path), self.display(path))
+
     def inside(self, relative: str | Path) -> Path:
         """The path of `relative` in the workspace, refused if it or a link leads out of it."""
         path = self.root / relative
@@ -133,9 +142,12 @@ class Workspace:
             yield
 
 
-def _files_in(folder: Path) -> list[Path]:
-    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return [name for name in names if all(map(_is_source, name.parts))]
+def _files_in(folder: Path) -> Iterator[str]:
+    for place, below, names in os.walk(folder):
+        below[:] = filter(_is_source, below)
+        for name in filter(_is_source, names):
+            if os.path.isfile(path := f"{place}/{name}"):  # noqa: PTH113
+                yield path.removeprefix(f"{folder}/")
 
 
 def _is_source(name: str) -> bool:

@@ -6,7 +6,12 @@ import subprocess
 import sys
 import time
 
+from support.harness.fork_server import ForkServer
+
 BP = (sys.executable, "-P", "-m", "bp_crossplane")
+TIMEOUT = 600
+
+_forks = ForkServer()
 
 
 def environment(changes=None):
@@ -18,24 +23,35 @@ def environment(changes=None):
     return {name: str(value) for name, value in merged.items() if value is not None}
 
 
-def run(*command, cwd, stdin=None, env=None, timeout=600):
+def run(*command, cwd, stdin=None, env=None, timeout=TIMEOUT):
     """Runs a command to its end. The result has `returncode`, and `stdout` and `stderr` as text."""
     result = subprocess.run(
         [str(word) for word in command],
         cwd=cwd,
-        input=stdin.encode() if isinstance(stdin, str) else stdin or b"",
+        input=_as_bytes(stdin),
         env=environment(env),
         capture_output=True,
         timeout=timeout,
         check=False,
     )
-    result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
-    return result
+    return _with_text(result)
 
 
 def bp(*args, cwd, stdin=None, env=None):
-    """Runs `bp` with these arguments in a process of its own."""
-    return run(*BP, *args, cwd=cwd, stdin=stdin, env=env)
+    """Runs `bp` in a process of its own. `run(*BP, ...)` also gives it a new interpreter."""
+    if not _forks.suits(merged := environment(env)):
+        return run(*BP, *args, cwd=cwd, stdin=stdin, env=env)
+    words, given = [str(word) for word in args], _as_bytes(stdin)
+    return _with_text(_forks.run(words, cwd=cwd, stdin=given, env=merged, timeout=TIMEOUT))
+
+
+def _as_bytes(stdin):
+    return stdin.encode() if isinstance(stdin, str) else stdin or b""
+
+
+def _with_text(result):
+    result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+    return result
 
 
 def start(*command, cwd, env=None):

@@ -1,9 +1,9 @@
 """Bundles a function's file with the helpers that it imports, and the loader that runs them."""
 
-import ast
 import base64
 import dataclasses
 import functools
+import itertools
 import json
 import re
 import sys
@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from bp_crossplane.blueprint.scripts.running import SETTINGS_LINE, load_script
-from bp_crossplane.blueprint.scripts.sources import Source, parse
+from bp_crossplane.blueprint.scripts.sources import Import, Source, parse
 from bp_crossplane.blueprint.tables import FOR_PROVIDER, Table
 from bp_crossplane.manifests import Finding, FindingsError, Json, Severity, did_you_mean, read_text
 from bp_crossplane.workspace import Workspace
@@ -126,22 +126,20 @@ class Scripts:
                 borrowed.append(line := f"from {_module(owner)} import {name}")
                 message = f"{name} is used but not imported; import it, or add `{line}`"
             if not source.has_star:
-                yield self._finding(file, source.line_of(name), message, "warning")
+                yield self._finding(file, source.unbound[name], message, "warning")
         sources[file] = parse(f"{'; '.join(borrowed)}\n{source.text}") if borrowed else source
 
-    def _helpers(self, file: str, node: ast.Import | ast.ImportFrom) -> Iterator[str]:
+    def _helpers(self, file: str, node: Import) -> Iterator[str]:
         """Yield the helpers that an import runs, and refuse what the cluster cannot import."""
-        modules, names = [alias.name for alias in node.names], list[str]()
-        if isinstance(node, ast.ImportFrom):
-            modules, names = ["." * node.level + (node.module or "")], modules
+        line, modules, names = node
         for module in modules:
             top = module.partition(".")[0]
             if top == "shared":
-                yield from self._files_of(file, node.lineno, module, names)
+                yield from self._files_of(file, line, module, names)
             elif top == "__future__" or (top not in sys.stdlib_module_names and top not in _SDK):
                 fix = "use only the standard library, the SDK and the helpers in `shared`"
                 message = f"function-python cannot import {module}; {fix}"
-                raise self._fault(file, node.lineno, message)
+                raise self._fault(file, line, message)
 
     def _files_of(self, file: str, line: int, module: str, names: list[str]) -> Iterator[str]:
         path = module.replace(".", "/")
@@ -150,8 +148,8 @@ class Scripts:
         if not (own or inner):
             advice = self._workspace.advice_on_missing(f"{FUNCTIONS}/{path}.py", "add it")
             raise self._fault(file, line, f"there is no helper {path}.py; {advice}")
-        for package in reversed(Path(path).parents):
-            yield from {f"{package}/__init__.py"} & self.files.keys() - {"./__init__.py"}
+        for package in itertools.accumulate(module.split(".")[:-1], "{}/{}".format):
+            yield from {f"{package}/__init__.py"} & self.files.keys()
         yield from filter(None, [own])
         source = self._parse(own) if own else parse("")
         submodules = {it.partition("/")[0].removesuffix(".py") for it in inner}
@@ -208,6 +206,7 @@ def _stored_name(file: str) -> str:
     return f"shared/{name}"
 
 
+@functools.lru_cache(maxsize=256)
 def _quoted(text: str) -> str:
     """Write lines as a Python string that still reads as those lines."""
 

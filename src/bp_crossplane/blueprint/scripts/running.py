@@ -3,7 +3,10 @@
 import functools
 import inspect
 import json
+from types import CodeType
 from typing import Any
+
+from bp_crossplane.cache import kept
 
 # The chart rewrites this line with a sovereign's values.
 SETTINGS_LINE = 'SETTINGS_JSON = "{}"'
@@ -59,10 +62,18 @@ def load_script(text: str) -> Script:
     return Script(text)
 
 
+@kept
+def compiled(text: str, file: str, mode: str) -> CodeType:
+    code: CodeType = compile(text, file, mode)
+    return code
+
+
 def _execute(text: str) -> dict[str, Any]:
     names: dict[str, Any] = {"__name__": "script"}
+    if "\nBUNDLED_MODULES = load(" in text:
+        names["compile"] = compiled  # for its loader
     try:
-        exec(compile(text, "<script>", "exec"), names)
+        exec(compiled(text, "<script>", "exec"), names)
     except SystemExit as error:  # It would end bp, perhaps with the code for success.
         raise RuntimeError("sys.exit() was called").with_traceback(error.__traceback__) from None
     return names

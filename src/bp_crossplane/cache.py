@@ -1,0 +1,124 @@
+"""The user's cache, and results that are kept there by the content that they were made from.
+
+A result's key is the hash of its arguments, bp's own files, Python's version and the libraries'.
+So nothing kept can go stale, and an entry that is missing or damaged only costs time.
+"""
+
+import functools
+import hashlib
+import marshal
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from bp_crossplane.errors import ToolError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+MAX_KEPT_BYTES = 128 * 2**20
+# A small file takes a whole block, so this also bounds their number.
+_LEAST_ENTRY_BYTES = 16 * 2**10
+_PACKAGE = Path(__file__).resolve().parent
+_DIGEST_BYTES = hashlib.sha256().digest_size
+
+
+def cache_dir() -> Path:
+    """The user's cache for bp. It may not exist yet, and is safe to delete."""
+    if chosen := os.environ.get("BP_CACHE_DIR"):
+        return Path(chosen).absolute()
+    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    if not base.is_absolute():  # unset, or relative, which the XDG specification says to ignore
+        try:
+            base = Path.home() / ".cache"
+        except RuntimeError:
+            raise ToolError("there is no home folder for the cache; set BP_CACHE_DIR") from None
+    return base / "bp-crossplane"
+
+
+def kept(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Keep the results of a function that depends on its arguments alone, across runs.
+
+    Arguments and results are plain data or code objects, and each caller gets a copy of its own.
+    An exception is not kept.
+    """
+    name = f"{function.__module__}.{function.__qualname__}"
+
+    @functools.wraps(function)
+    def recall(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return recalled((name, args, kwargs), lambda: function(*args, **kwargs))
+
+    return recall
+
+
+def recalled(inputs: object, compute: Callable[[], Result]) -> Result:
+    """As `kept`, for work whose `inputs` the caller spells out: all that the result depends on."""
+    if os.environ.get("BP_NO_CACHE", "") not in {"", "0"}:
+        return compute()
+    try:
+        # Version 2 writes equal values alike, whichever of their parts are one object.
+        key = hashlib.sha256(_own_digest() + marshal.dumps(inputs, 2)).hexdigest()  # type: ignore[arg-type]
+        entry = cache_dir() / "results" / key
+    except (ValueError, OSError, ToolError):
+        return compute()
+    with suppress(OSError):
+        stored = entry.read_bytes()
+        if stored[:_DIGEST_BYTES] == _checksum(key, content := stored[_DIGEST_BYTES:]):
+            result: Result = marshal.loads(content)
+            return result
+    result = compute()
+    with suppress(OSError, ValueError):
+        content = marshal.dumps(result)  # type: ignore[arg-type]
+        _store(entry, _checksum(key, content) + content)
+    return result
+
+
+def _checksum(key: str, content: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + content).digest()
+
+
+def _store(entry: Path, content: bytes) -> None:
+    entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _make_room(entry.parent)
+    descriptor, staged = tempfile.mkstemp(dir=entry.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+        Path(staged).replace(entry)
+    except BaseException:
+        Path(staged).unlink(missing_ok=True)
+        raise
+
+
+@functools.cache  # once in a run
+def _make_room(folder: Path) -> None:
+    """If the folder is over its limit, remove the entries that were used longest ago."""
+    entries = []
+    for entry in os.scandir(folder):
+        with suppress(FileNotFoundError):  # another run is doing the same
+            status = entry.stat()
+            entries.append((status.st_atime, max(status.st_size, _LEAST_ENTRY_BYTES), entry.path))
+    size = sum(size for _, size, _ in entries)
+    if size > MAX_KEPT_BYTES:
+        for _, freed, path in sorted(entries):
+            Path(path).unlink(missing_ok=True)
+            if (size := size - freed) <= MAX_KEPT_BYTES // 2:
+                return
+
+
+@functools.cache
+def _own_digest() -> bytes:
+    """Identify this bp, its Python and its libraries. `data` has sources, which are inputs."""
+    digest = hashlib.sha256(f"{sys.version} {sys.flags.optimize}".encode())
+    for folder, below, files in os.walk(_PACKAGE):
+        below[:] = sorted({*below} - {"__pycache__", "data"})
+        for file in sorted(files):
+            content = Path(folder, file).read_bytes()
+            digest.update(f"{file} {len(content)} ".encode() + content)
+    for library in (it for place in sys.path for it in sorted(Path(place).glob("*.dist-info"))):
+        digest.update(library.name.encode())
+    return digest.digest()
