@@ -24,8 +24,9 @@ def test_the_manual_takes_the_sample_from_an_empty_folder_to_ownership(tmp_path)
     site.root.mkdir()
     secure.mkdir()
     shutil.copy(SAMPLE, secure / "before.tfstate")
-    (secure / "after.tfstate").write_text(json.dumps(stored()))
+    (secure / "after.tfstate").write_text(json.dumps(sample() | {"resources": []}))
     commands = re.findall(r"^ *bp (.*)", MANUAL, re.MULTILINE)
+    commands = [each for each in commands if "--label" not in each]
     for command in ["init", f"add-cluster {NORTH}", *commands]:
         result = bp(*shlex.split(command.replace("/secure", "../secure")), cwd=site.root)
         assert result.returncode == 0, result.stdout + result.stderr
@@ -103,6 +104,7 @@ Would write r.tf
         (("--level", "Own"), "add --take-over"),
         (("--take-over", "--level", "own"), "--level cannot be 'own'"),
         (("--take-over", "--removed", "r.tf"), "belong to the first step"),
+        (("--label", "a=b"), "takes only one of them"),
         (("--provider-config", "eu"), "takes ALIAS=NAME"),
         (("--removed", ""), "no plain file"),
     ],

@@ -47,7 +47,7 @@ def test_all_that_the_plugin_imported_is_adopted_forgotten_and_taken_over(site, 
         (tofu.folder / "main.tf.json").write_text(json.dumps(IMPORTS))
         tofu("apply", "-auto-approve")
         state, shown = json.loads(tofu("state", "pull")), json.loads(tofu("show", "-json"))
-        assert site.plan(shown).files == site.plan(state).files
+        assert site.plan(shown).files == site.plan(state | {"lineage": None}).files
         verdicts = site.adopt(state, removed=tofu.folder / "removed.tf")
         assert [each.partition(":")[0] for each in verdicts.values()] == ["adopted"] * len(ESTATE)
 

@@ -6,7 +6,7 @@ import pytest
 
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import FindingsError, dump
-from support.adopt.states import hcloud, sample, stored
+from support.adopt.states import hcloud, sample, shown, stored
 from support.blueprint.shipped import hetzner_claim, objects_in
 
 SERVER, BALANCER = hcloud("server.web", 7), hcloud("load_balancer.main", 1)
@@ -47,6 +47,50 @@ def test_what_the_picked_claims_do_not_stand_for_is_no_obstacle(site):
     assert levels(site) == ["Observe", "Manage"]
 
 
+def of(lineage, *items):
+    return stored(*items) | {"lineage": lineage}
+
+
+@pytest.mark.parametrize(
+    ("state", "message"),
+    [(of("south"), "this one has south"), (shown(), "names none"), (stored(), "names none")],
+)
+def test_only_the_state_that_was_adopted_can_raise_its_claims(site, state, message):
+    site.adopt(of("north", SERVER))
+    with pytest.raises(FindingsError, match=f"web-7 is from .* the lineage north, .*{message}"):
+        site.take_over(state, level="Own")
+    assert levels(site) == ["Observe"]
+    assert site.take_over(of("north"), level="Own").warnings == []
+    assert levels(site) == ["Own"]
+
+
+def test_each_state_of_a_sovereign_raises_its_own_claims(site):
+    site.adopt(of("servers", SERVER))
+    site.adopt(of("edge", BALANCER))
+    with pytest.raises(FindingsError, match="lineage servers"):
+        site.take_over(of("edge"), only=["web", "main"])
+    assert [each.name for each in site.take_over(of("edge")).passed_over] == ["web-7"]
+    assert levels(site) == ["Observe", "Manage"]
+    site.take_over(of("servers"))
+    assert levels(site) == ["Manage", "Manage"]
+
+
+def test_claims_that_record_no_lineage_are_raised_with_a_warning(site):
+    site.adopt(shown(SERVER))
+    site.adopt(of("north", SERVER, BALANCER))
+    with pytest.raises(FindingsError, match="main-1 is from"):
+        site.take_over(of("south"))
+    (warning,) = site.take_over(of("north")).warnings
+    assert "raised on trust" in warning
+    assert levels(site) == ["Manage", "Manage"]
+
+
+@pytest.mark.parametrize("lineage", [7, "a\nb", "x" * 257])
+def test_a_lineage_that_no_annotation_should_hold_is_refused(site, lineage):
+    with pytest.raises(InputError, match="damaged: a field `lineage`"):
+        site.plan(of(lineage, SERVER))
+
+
 def test_only_must_name_one_claim(site):
     with pytest.raises(InputError, match="no adopted claims; run this without --take-over"):
         site.take_over()
@@ -63,7 +107,7 @@ def test_a_claim_that_would_not_be_admitted_is_not_raised(site):
     site.adopt(sample())
     site.edit("lb11", "lb1")
     with pytest.raises(FindingsError, match=r"spec\.parameters\.type"):
-        site.take_over()
+        site.take_over(sample() | {"resources": []})
 
 
 HEAD = """\

@@ -10,6 +10,7 @@ metadata:
   annotations:
     crossplane.io/external-name: "11873402"
     compose.openova.io/adopted-parts: subnet-10.0.1.0/24
+    compose.openova.io/state-lineage: 3f6c1a52-7b0e-4d19-a8c4-52e90d7b61aa
 spec:
   management: Observe
   parameters:
@@ -27,6 +28,7 @@ metadata:
   namespace: infrastructure
   annotations:
     crossplane.io/external-name: "10458821"
+    compose.openova.io/state-lineage: 3f6c1a52-7b0e-4d19-a8c4-52e90d7b61aa
 spec:
   management: Observe
   parameters:
@@ -70,6 +72,7 @@ metadata:
   namespace: infrastructure
   annotations:
     crossplane.io/external-name: "108234517"
+    compose.openova.io/state-lineage: 3f6c1a52-7b0e-4d19-a8c4-52e90d7b61aa
 spec:
   management: Observe
   parameters:
@@ -78,6 +81,7 @@ spec:
     publicKey: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAILtEAtlhAVXJaUX6Mhf8acEsx9FfQ/gMivueejSoS++T operator@example.com
 ---
 # hcloud_server.control_plane[0]
+# Not carried over: user_data; ssh_keys
 apiVersion: compose.openova.io/v1alpha1
 kind: HetznerServer
 metadata:
@@ -86,6 +90,7 @@ metadata:
   annotations:
     crossplane.io/external-name: "123456789"
     compose.openova.io/adopted-parts: network-11873402; firewall-10458821
+    compose.openova.io/state-lineage: 3f6c1a52-7b0e-4d19-a8c4-52e90d7b61aa
 spec:
   management: Observe
   parameters:
@@ -101,6 +106,7 @@ spec:
       - "10458821"
 ---
 # hcloud_server.worker[0]
+# Not carried over: user_data; ssh_keys
 apiVersion: compose.openova.io/v1alpha1
 kind: HetznerServer
 metadata:
@@ -109,6 +115,7 @@ metadata:
   annotations:
     crossplane.io/external-name: "123456812"
     compose.openova.io/adopted-parts: network-11873402; firewall-10458821
+    compose.openova.io/state-lineage: 3f6c1a52-7b0e-4d19-a8c4-52e90d7b61aa
 spec:
   management: Observe
   parameters:
@@ -124,6 +131,7 @@ spec:
       - "10458821"
 ---
 # hcloud_server.worker[1]
+# Not carried over: user_data; ssh_keys
 apiVersion: compose.openova.io/v1alpha1
 kind: HetznerServer
 metadata:
@@ -132,6 +140,7 @@ metadata:
   annotations:
     crossplane.io/external-name: "2147483901"
     compose.openova.io/adopted-parts: network-11873402; firewall-10458821
+    compose.openova.io/state-lineage: 3f6c1a52-7b0e-4d19-a8c4-52e90d7b61aa
 spec:
   management: Observe
   parameters:
@@ -154,7 +163,8 @@ metadata:
   namespace: infrastructure
   annotations:
     crossplane.io/external-name: "5820417"
-    compose.openova.io/adopted-parts: network-11873402; service-80; service-443; target-server-123456789
+    compose.openova.io/adopted-parts: network-11873402; target-server-123456789; service-80; service-443
+    compose.openova.io/state-lineage: 3f6c1a52-7b0e-4d19-a8c4-52e90d7b61aa
 spec:
   management: Observe
   parameters:

@@ -1,9 +1,10 @@
-"""OpenTofu state to adoption claims, and the later step that hands them control."""
+"""What exists to adoption claims, and the later step that hands them control."""
 
-from bp_crossplane.adopt.adopters import Adopter, Link, PartAdopter, Ref, TerraformProvider
+from bp_crossplane.adopt.adopters import Adopter, Found, Link, PartAdopter, Ref, TerraformProvider
 from bp_crossplane.adopt.adoption import Adoption, plan_adoption
 from bp_crossplane.adopt.attributes import AttributeFault, Attributes, without_unset
 from bp_crossplane.adopt.inventory import SOVEREIGN_LABEL, Inventory, Part, Resource
+from bp_crossplane.adopt.sources import Source, read_labelled, read_state
 from bp_crossplane.adopt.state import Instance, parse_state
 from bp_crossplane.adopt.state_file import MAX_STATE_BYTES, read_state_bytes
 from bp_crossplane.adopt.take_over import TakeOver, plan_take_over
@@ -15,6 +16,7 @@ __all__ = [
     "Adoption",
     "AttributeFault",
     "Attributes",
+    "Found",
     "Instance",
     "Inventory",
     "Link",
@@ -22,11 +24,14 @@ __all__ = [
     "PartAdopter",
     "Ref",
     "Resource",
+    "Source",
     "TakeOver",
     "TerraformProvider",
     "parse_state",
     "plan_adoption",
     "plan_take_over",
+    "read_labelled",
+    "read_state",
     "read_state_bytes",
     "without_unset",
 ]

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from bp_crossplane.adopt.attributes import Attributes
@@ -25,6 +25,17 @@ class Link(NamedTuple):
 
     key: str
     other: Ref | None = None
+
+
+class Found(NamedTuple):
+    """A resource that a cloud's API lists, with the attributes that a state would have for it."""
+
+    terraform_type: str
+    # What the report calls it, such as `server web`.
+    title: str
+    attributes: Json
+    # The controller that manages it, if that takes more than its attributes to tell.
+    controller: str | None = None
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -71,6 +82,17 @@ class Adopter:
     read_back: Callable[[Attributes], Json] = lambda _values: {}
     # Adds to this kind's resources what only their parts, or the rest of the state, can tell.
     complete: "Callable[[Inventory, list[Resource]], None]" = lambda _inventory, _resources: None
+    # The controller that made or manages this one, such as `the autoscaler`. It gets no claim.
+    controller: Callable[[Attributes], str | None] = lambda _values: None
+    # The attributes that no claim carries over, for the report to name if they are set.
+    not_carried: Sequence[str] = ()
+    # Further Terraform types that become this kind of claim, each with its managed kind.
+    variants: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+    @property
+    def managed_kinds(self) -> dict[str, str]:
+        """Kind.group of the managed resource, by Terraform type."""
+        return {self.terraform_type: self.managed_kind, **self.variants}
 
     @property
     def noun(self) -> str:
@@ -108,6 +130,8 @@ class TerraformProvider:
     namespaces: Collection[str] = ()
     # The management policies that an adopted resource of a managed kind may have at a level.
     allowed_policies: Callable[[str, Level], Collection[str]] = policies_of_level
+    # For `--label`: reads from the cloud's API what a label selector matches, and its parts.
+    find: Callable[[str], Iterable[Found]] | None = None
 
     def manages(self, instance: Instance) -> bool:
         """Recognise the provider whichever registry or mirror it came from."""

@@ -1,7 +1,7 @@
 """The first step of the hand-off: a state to claims that only observe."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
 from bp_crossplane.adopt.claims import with_claims
@@ -14,9 +14,11 @@ from bp_crossplane.adopt.existing import (
     text_to_edit,
 )
 from bp_crossplane.adopt.inventory import Inventory
+from bp_crossplane.adopt.modules import module_calls
 from bp_crossplane.adopt.provider_configs import ProviderConfigs
 from bp_crossplane.adopt.registry import AdoptableKind, Registry
 from bp_crossplane.adopt.removal import HEADER, Removal, removal_of, with_removal
+from bp_crossplane.adopt.sources import Source
 from bp_crossplane.adopt.state import Instance, printable
 from bp_crossplane.blueprint import Blueprint
 from bp_crossplane.errors import InputError
@@ -36,19 +38,26 @@ class Adoption:
     rendered: int
     # Always 0, for callers of version 0.1.0, in which claims could share a proof.
     shared: int = 0
+    # Of those that are left, the ones that a controller manages.
+    controlled: frozenset[Instance] = frozenset()
+    # For each new claim's resource, what the claim does not carry over.
+    omitted: Mapping[Instance, list[str]] = dataclasses.field(default_factory=dict)
 
 
 def plan_adoption(
     fleet: Fleet,
     blueprint: Blueprint,
     name: str,
-    instances: list[Instance],
+    instances: Source | list[Instance],
     *,
     removed: Path | None = None,
     configs: Mapping[str, str] | None = None,
+    keep_modules: Collection[str] = (),
     progress: Callable[[str], None] = lambda _text: None,
 ) -> Adoption:
     """Work out a sovereign's claims for a state. `configs` names ProviderConfigs by alias."""
+    source = Source.of(instances)
+    instances = source.instances
     sovereign, registry = fleet.load(name), Registry(blueprint)
     _require_claims_plane(fleet, sovereign)
     disabled = _disabled_kinds(registry, sovereign, instances)
@@ -60,14 +69,14 @@ def plan_adoption(
     existing = ExistingClaims(fleet, registry, name)
     elsewhere = claimed_elsewhere(fleet, registry, name, existing)
     provider_configs = ProviderConfigs(registry, instances, configs or {})
-    decisions = AdoptionDecisions(registry, existing, provider_configs.of)
+    decisions = AdoptionDecisions(registry, source, existing, provider_configs.of)
     with registry.locating_faults():
         inventory = Inventory(registry, instances, name, elsewhere, disabled)
         decisions.decide(inventory, progress)
 
     entries = {instance: decisions.entries[instance] for instance in instances}
-    handed_over = {instance for instance, entry in entries.items() if entry.is_handed_over}
-    removal = removal_of(instances, handed_over)
+    controlled = frozenset(inventory.controlled)
+    removal = _removal(registry, entries if source.is_state else {}, controlled, keep_modules)
     files = _claim_files(fleet, sovereign, existing, decisions)
     if removed:
         files[removed] = _removed_file(removed, removal, files)
@@ -85,7 +94,33 @@ def plan_adoption(
         ),
         *(f"warning: {text}" for text in _cautions(decisions, instances, removal)),
     ]
-    return Adoption(entries, files, removal, warnings, len(decisions.added), decisions.rendered)
+    return Adoption(
+        entries,
+        files,
+        removal,
+        warnings,
+        len(decisions.added),
+        decisions.rendered,
+        controlled=controlled,
+        omitted={each.instances[0]: each.omitted for each, _ in decisions.added if each.omitted},
+    )
+
+
+def _removal(
+    registry: Registry,
+    entries: Mapping[Instance, Entry],
+    controlled: Collection[Instance],
+    keep_modules: Collection[str],
+) -> Removal:
+    adopted = {instance for instance, entry in entries.items() if entry.is_handed_over}
+    # A part that is left has no claim to go to. A resource that is left could have one.
+    blockers = {
+        instance
+        for instance, entry in entries.items()
+        if instance not in adopted and instance not in controlled and registry.adopts(instance)
+        if entry.verdict == "refused" or registry.types[instance.type][1] is None
+    }
+    return removal_of(entries, adopted, [*module_calls(entries, adopted, blockers, keep_modules)])
 
 
 def _require_claims_plane(fleet: Fleet, sovereign: Sovereign) -> None:

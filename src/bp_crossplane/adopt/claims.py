@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from bp_crossplane.adopt.adopters import Adopter
 from bp_crossplane.adopt.attributes import AttributeFault, without_unset
 from bp_crossplane.adopt.inventory import Part, Resource
+from bp_crossplane.adopt.state import printable
 from bp_crossplane.blueprint import EXTERNAL_NAME, GROUP
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import CLAIMS_NAMESPACE
@@ -18,6 +19,8 @@ from bp_crossplane.manifests import Json, Level, dump, text_at
 
 # The parts that were adopted, so that one which a user takes out of the claim stays out.
 ADOPTED_PARTS = f"{GROUP}/adopted-parts"
+# The lineage of the state that the claim came from, which `--take-over` asks for again.
+LINEAGE = f"{GROUP}/state-lineage"
 
 _LONGEST_NAME = 63
 _FITS_IN_A_NAME = re.compile(r"[a-z0-9][-a-z0-9]{0,22}(?<!-)")
@@ -28,12 +31,14 @@ _HEADER = """\
 """
 
 
-def claim_for(resource: Resource, name: str, provider_config: str) -> Json:
+def claim_for(resource: Resource, name: str, provider_config: str, lineage: str) -> Json:
     """Return the claim that observes a resource."""
     annotations = {EXTERNAL_NAME: resource.id}
     parameters = _parameters(resource)
     if resource.parts:
         annotations[ADOPTED_PARTS] = _record(resource.parts.values())
+    if lineage:
+        annotations[LINEAGE] = lineage
     spec: Json = {"management": Level.OBSERVE.value}
     if provider_config != resource.kind.default_config:
         spec["providerConfigRef"] = {"name": provider_config}
@@ -80,11 +85,15 @@ def provider_config_name(provider: str, alias: str) -> str:
 def with_claims(text: str, claims: Iterable[tuple[Resource, Json]]) -> str:
     """Return the text of the claims file with these claims at its end."""
     head = text if text.strip() else _HEADER
-    sections = (
-        f"---\n# {', '.join(map(str, resource.instances))}\n{dump(claim)}"
-        for resource, claim in claims
-    )
+    sections = (f"---\n{_comment(resource)}{dump(claim)}" for resource, claim in claims)
     return head.removesuffix("\n") + "\n" + "".join(sections)
+
+
+def _comment(resource: Resource) -> str:
+    """Say where a claim came from, and tell whoever copies it what it lacks."""
+    origin = f"# {', '.join(map(str, resource.instances))}\n"
+    omitted = "; ".join(resource.omitted)
+    return origin + (f"# Not carried over: {printable(omitted)}\n" if omitted else "")
 
 
 def _parameters(resource: Resource) -> Json:

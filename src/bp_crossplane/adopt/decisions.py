@@ -11,6 +11,7 @@ from bp_crossplane.adopt.inventory import Inventory, Resource
 from bp_crossplane.adopt.proof import Case, Proof, Prover
 from bp_crossplane.adopt.read_back import StateProvider
 from bp_crossplane.adopt.registry import Registry
+from bp_crossplane.adopt.sources import Source
 from bp_crossplane.adopt.state import Instance
 from bp_crossplane.manifests import Json, name_of
 
@@ -32,8 +33,13 @@ class AdoptionDecisions:
     """An entry for every instance, and the claims to add or to extend."""
 
     def __init__(
-        self, registry: Registry, existing: ExistingClaims, config_of: Callable[[Resource], str]
+        self,
+        registry: Registry,
+        source: Source,
+        existing: ExistingClaims,
+        config_of: Callable[[Resource], str],
     ) -> None:
+        self._source = source
         self._registry, self._adopted, self._config_of = registry, existing.adopted, config_of
         self._prover = Prover(registry, existing.documents)
         self._taken_names = {name_of(document.data) for document in existing.documents}
@@ -46,6 +52,10 @@ class AdoptionDecisions:
     def decide(self, inventory: Inventory, progress: Callable[[str], None]) -> None:
         self.entries |= {each: Entry("left", why) for each, why in inventory.left.items()}
         self.entries |= {each: Entry("refused", why) for each, why in inventory.refused.items()}
+        for ref, controller in inventory.controllers.items():
+            if existing := self._adopted.get(ref):
+                fix = "set the claim to Observe, then delete it"
+                self._warn(existing, f"stands for what {controller} manages; {fix}")
         cases: dict[Resource, Case] = {}
         for resource in inventory.resources.values():
             try:
@@ -71,7 +81,7 @@ class AdoptionDecisions:
             claim = existing.document.data
         else:
             name = claim_name(resource, self._taken_names)
-            claim = claim_for(resource, name, self._config_of(resource))
+            claim = claim_for(resource, name, self._config_of(resource), self._source.lineage)
             self._taken_names.add(name)
         return Case(resource.kind, claim, StateProvider(self._registry, resource))
 
@@ -98,14 +108,15 @@ class AdoptionDecisions:
         """Leave an existing claim as its author has it, but for parts that are new."""
         self._enter(resource.instances, "claimed", str(existing))
         final = proof
-        if existing.level.may_update:
+        if existing.level.may_update and self._source.is_state:
             self._warn(
                 existing, f"is at {existing.level}, so it has two owners; make OpenTofu forget it"
             )
-        elif proof.listed:
+        elif proof.listed and not existing.level.may_update:
             final = self._extend(resource, existing, case, proof)
         if final.problems:
-            self._warn(existing, f"is kept as it is, but against this state it {final}")
+            facts = "this state" if self._source.is_state else "what exists"
+            self._warn(existing, f"is kept as it is, but against {facts} it {final}")
         for key, part in resource.parts.items():
             if key in final.listed:
                 verdict: Verdict = "claimed" if key in proof.listed else "adopted"

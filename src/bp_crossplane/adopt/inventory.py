@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
@@ -37,6 +38,8 @@ class Resource:
     parameters: Json = dataclasses.field(default_factory=dict)
     at_provider: Json = dataclasses.field(default_factory=dict)
     warnings: list[str] = dataclasses.field(default_factory=list)
+    # What the report names as not carried over.
+    omitted: list[str] = dataclasses.field(default_factory=list)
     # Why no claim can be made of it.
     fault: str | None = None
 
@@ -84,6 +87,9 @@ class Inventory:
         self.refused: dict[Instance, str] = {}
         # What OpenTofu will destroy at its next apply.
         self.doomed: dict[Ref, Instance] = {}
+        # What a controller manages, which is in `left` as well; and each resource's controller.
+        self.controlled: set[Instance] = set()
+        self.controllers: dict[Ref, str] = {}
         # By parent and key, the parts that stay with OpenTofu even if the parent lists them too.
         self.withheld: dict[Ref, dict[str, PartAdopter]] = defaultdict(dict)
 
@@ -98,9 +104,12 @@ class Inventory:
         for resource in self.resources.values():
             with resource.refused_if_unreadable():
                 self._add_inline_parts(resource)
+                resource.omitted += _omitted(resource)
         for kind in registry.kinds.values():
             if sound := [each for each in found if each.kind is kind and not each.fault]:
                 kind.adopter.complete(self, sound)
+        for resource in self.resources.values():
+            resource.parts = _in_order(resource)
 
     def _why_left(self, instance: Instance) -> str | None:
         """Return why an instance is left, if its attributes have no say in that."""
@@ -136,11 +145,19 @@ class Inventory:
             return
         if instance.tainted or instance.deposed:
             self.doomed[ref] = instance
+        controller = instance.controller or kind.adopter.controller(instance.attributes)
+        if controller and instance not in self.left:
+            self.controllers[ref] = controller
+            self._leave_to(controller, instance)
         if reason := self.left.get(instance) or self._why_not_ours(instance, ref):
             self.left[instance] = reason
             self._absent[ref] = f"{instance} is left"
         else:
             self.resources.setdefault(ref, Resource(kind, ref.id)).instances.append(instance)
+
+    def _leave_to(self, controller: str, instance: Instance) -> None:
+        self.controlled.add(instance)
+        self.left[instance] = f"managed by {controller}"
 
     def _why_not_ours(self, instance: Instance, ref: Ref) -> str | None:
         if ref in self.doomed:
@@ -158,6 +175,10 @@ class Inventory:
         link, reason = adopter.link(values), self.left.get(instance) or adopter.why_left(values)
         is_loose = reason and not values.values.get(adopter.parent)
         parents = [] if is_loose else parent.parents_of(adopter, values)
+        ends = (self.controllers.get(ref) for ref in (*parents, link.other) if ref)
+        if not reason and (controller := instance.controller or next(filter(None, ends), None)):
+            self._leave_to(controller, instance)
+            reason = self.left[instance]
         reason = reason or self._why_part_is_left(parent, parents, link.other)
         if not reason and any(link.key in self.withheld[ref] for ref in parents):
             reason = "the state also holds it under an address that is left"
@@ -190,6 +211,28 @@ class Inventory:
                 continue
             for values in adopter.inline(resource.shown):
                 key, other = adopter.link(values)
-                if key not in withheld and other not in self.doomed:
+                if other and other in self.controllers:
+                    resource.omitted.append(f"{key}, which is left to {self.controllers[other]}")
+                elif key not in withheld and other not in self.doomed:
                     inline[key] = Part(adopter, values, values)
         resource.parts = inline | resource.parts
+
+
+def _omitted(resource: Resource) -> list[str]:
+    """Name the attributes that are set and that the claim lacks, never their values."""
+    values, shown = resource.attributes.values, resource.shown
+    lacking = [name for name in resource.kind.adopter.not_carried if values.get(name)]
+    sensitive = [name for name in sorted(shown.hidden) if values.get(name) and name not in lacking]
+    if "labels" not in shown.hidden and values.get("labels") != shown.values.get("labels"):
+        sensitive.append("some labels")
+    return [*lacking, *(f"{printable(name)} (sensitive)" for name in sensitive)]
+
+
+def _in_order(resource: Resource) -> dict[str, Part]:
+    """Sort parts by type and key, port 80 before 443, so that every source gives one claim."""
+
+    def rank(key: str) -> tuple[int, str]:
+        by_number = re.sub("[0-9]+", lambda digits: digits[0].zfill(16), key)
+        return resource.kind.adopter.parts.index(resource.parts[key].adopter), by_number
+
+    return {key: resource.parts[key] for key in sorted(resource.parts, key=rank)}

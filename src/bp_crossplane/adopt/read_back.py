@@ -24,8 +24,9 @@ class StateProvider(Provider):
         # Each object's `status.atProvider`, by Kind.group and ID.
         self._objects: dict[tuple[str, str], Json] = {}
         adopter, values = resource.kind.adopter, resource.attributes
-        own = self._read(adopter.managed_kind, values.values | adopter.read_back(values))
-        self._add(adopter.managed_kind, resource.id, own | resource.at_provider)
+        own_kind = adopter.managed_kinds[resource.instances[0].type]
+        own = self._read(own_kind, values.values | adopter.read_back(values))
+        self._add(own_kind, resource.id, own | resource.at_provider)
         for part in resource.parts.values():
             if kind := part.adopter.managed_kind:
                 values, parent = part.attributes, {part.adopter.parent: resource.id}

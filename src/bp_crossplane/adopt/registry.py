@@ -110,13 +110,15 @@ class Registry:
         kind = self.kinds[name] = AdoptableKind(adopter, provider, family, own[name])
         if not kind.takes_claims:
             raise _fault(family, f"adopts {name}; give that spec.management and spec.parameters")
-        for part in (None, *adopter.parts):
-            record = part or adopter
-            if record.terraform_type in self.types:
-                raise _fault(family, f"is the second to adopt {record.terraform_type}; keep one")
-            self.types[record.terraform_type] = (kind, part)
-            if record.managed_kind:
-                self.read_back[record.managed_kind] = self._readable(family, record.managed_kind)
+        for terraform_type, managed_kind, part in (
+            *((*pair, None) for pair in adopter.managed_kinds.items()),
+            *((each.terraform_type, each.managed_kind, each) for each in adopter.parts),
+        ):
+            if terraform_type in self.types:
+                raise _fault(family, f"is the second to adopt {terraform_type}; keep one")
+            self.types[terraform_type] = (kind, part)
+            if managed_kind:
+                self.read_back[managed_kind] = self._readable(family, managed_kind)
 
     def _readable(self, family: Family, kind: str) -> Json:
         if (table := self.tables.get(kind)) is None:

@@ -13,9 +13,11 @@ _NAME = r"[^\W\d][\w-]*+"
 _KEY = r'\[(?:[0-9]++|"(?:[^"\\]++|\\.)*+")\]'
 _IS_NAME = re.compile(_NAME)
 _IS_MODULE = re.compile(rf"(?:module\.{_NAME}(?:{_KEY})?\.)*+")
+_MODULE_STEP = re.compile(rf"module\.{_NAME}(?:{_KEY})?(?=\.)")
 _ANY_KEY = re.compile(_KEY)
 # `module.a.provider["host/namespace/type"].alias`, or before Terraform 0.13 `provider.type.alias`.
 _PROVIDER = re.compile(r'(.*?)provider(?:\["([^"]*)"\]|\.([\w-]+))\.?(.*)', re.DOTALL)
+_LONGEST_LINEAGE = 256
 _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 
 # The name of a sensitive attribute, and the one key of it that is, or None for all of it.
@@ -38,6 +40,10 @@ class Instance:
     deposed: bool
     attributes: Attributes = dataclasses.field(repr=False)
     shown: Attributes = dataclasses.field(repr=False)
+    # The module instances that it lies in, from the outermost one, each by its whole address.
+    modules: tuple[str, ...] = ()
+    # The controller that manages it, if its source can tell and its attributes cannot.
+    controller: str | None = None
 
     def __str__(self) -> str:
         return f"{self.address} (deposed)" if self.deposed else self.address
@@ -49,14 +55,30 @@ class _DamagedError(Exception):
 
 def parse_state(content: bytes, file: str) -> list[Instance]:
     """Return every instance, in an order that does not depend on the file's."""
-    top = parse_json(content, file)
+    return instances_in(parse_json(content, file), file)
+
+
+def instances_in(top: Json, file: str) -> list[Instance]:
     try:
         resources = _objects(top, "resources") if "version" in top else _resources_shown(top)
         instances = [_instance(r, entry) for r in resources for entry in _objects(r, "instances")]
     except _DamagedError as error:
-        problem = f"is damaged: a field `{error}` is missing or is not as OpenTofu writes it"
-        raise StateError(file, f"{problem}; pass what `tofu state pull` prints") from None
+        raise _damaged(file, str(error)) from None
     return sorted(instances, key=lambda each: (_natural(each.address), each.deposed))
+
+
+def lineage_of(top: Json, file: str) -> str:
+    lineage = top.get("lineage") or ""
+    if not (
+        isinstance(lineage, str) and lineage.isprintable() and len(lineage) <= _LONGEST_LINEAGE
+    ):
+        raise _damaged(file, "lineage")
+    return lineage
+
+
+def without_keys(address: str) -> str:
+    """Return the address of the block that an instance comes from."""
+    return _ANY_KEY.sub("", address)
 
 
 def printable(text: str) -> str:
@@ -66,6 +88,11 @@ def printable(text: str) -> str:
     return "".join(
         char if char.isprintable() else _ESCAPES.get(char) or _code_point(char) for char in text
     )
+
+
+def _damaged(file: str, field: str) -> StateError:
+    problem = f"is damaged: a field `{field}` is missing or is not as OpenTofu writes it"
+    return StateError(file, f"{problem}; pass what `tofu state pull` prints")
 
 
 def _code_point(char: str) -> str:
@@ -112,7 +139,7 @@ def _instance(resource: Json, entry: Json) -> Instance:
     values = _field(entry, "attributes", dict)
     return Instance(
         address=f"{path}{name}{_index(entry.get('index_key'))}",
-        block=_ANY_KEY.sub("", path) + name,
+        block=without_keys(path) + name,
         type=resource["type"],
         is_data=is_data,
         provider=printable((named[2] or named[3] or "") if named else provider),
@@ -121,6 +148,7 @@ def _instance(resource: Json, entry: Json) -> Instance:
         deposed=bool(entry.get("deposed")),
         attributes=Attributes(values),
         shown=_without(values, [_mark(at) for at in _field(entry, "sensitive_attributes", list)]),
+        modules=tuple(path[: step.end()] for step in _MODULE_STEP.finditer(path)),
     )
 
 

@@ -7,14 +7,29 @@ from pathlib import Path
 
 from bp_crossplane.adopt.adopters import Ref
 from bp_crossplane.adopt.attributes import AttributeFault
+from bp_crossplane.adopt.claims import LINEAGE
 from bp_crossplane.adopt.existing import AdoptedClaim, ExistingClaims, admit, changed_files
 from bp_crossplane.adopt.proof import Prover, at_level
 from bp_crossplane.adopt.registry import Registry
-from bp_crossplane.adopt.state import Instance
+from bp_crossplane.adopt.sources import Source
+from bp_crossplane.adopt.state import Instance, printable
 from bp_crossplane.blueprint import Blueprint, Report
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import Fleet
-from bp_crossplane.manifests import Finding, FindingsError, Level, as_saved, did_you_mean, text_at
+from bp_crossplane.manifests import (
+    Finding,
+    FindingsError,
+    Level,
+    as_saved,
+    did_you_mean,
+    field,
+    text_at,
+)
+
+_NO_LINEAGE = (
+    "warning: claims that record no lineage are raised on trust, since nothing shows that this "
+    "state is the one that held their resources"
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -24,13 +39,16 @@ class TakeOver:
     raised: list[AdoptedClaim]
     unchanged: list[AdoptedClaim]
     files: dict[Path, str]
+    # Those that came from another source than the one given, and so stay as they are.
+    passed_over: Sequence[AdoptedClaim] = ()
+    warnings: Sequence[str] = ()
 
 
 def plan_take_over(
     fleet: Fleet,
     blueprint: Blueprint,
     name: str,
-    instances: list[Instance],
+    instances: Source | list[Instance],
     *,
     level: str = "Manage",
     only: Sequence[str] = (),
@@ -42,16 +60,59 @@ def plan_take_over(
     if not existing.adopted:
         raise InputError(f"{name} has no adopted claims; run this without --take-over first")
     picked = _pick(registry, existing.adopted, only) if only else existing.adopted
+    source, levels, wanted = Source.of(instances), list(Level), Level(level)
+    lower = levels[: levels.index(wanted)]
     with registry.locating_faults():
-        if held := sorted(_still_held(registry, existing, picked, instances)):
+        foreign = dict(_of_other_sources(registry, picked, source))
+        passed_over = {ref: picked[ref] for ref in foreign if picked[ref].level in lower}
+        is_known = any(_lineage(picked[ref]) == source.lineage for ref in picked.keys() - foreign)
+        if passed_over and (only or not is_known):
+            ref, claim = next(iter(passed_over.items()))
+            finding = claim.document.finding((), "other-source", f"{claim} {foreign[ref]}")
+            raise FindingsError([finding])
+        picked = {ref: claim for ref, claim in picked.items() if ref not in passed_over}
+        holders = source.instances if source.is_state else []
+        if held := sorted(_still_held(registry, existing, picked, holders)):
             raise FindingsError(held)
 
-    levels, wanted = list(Level), Level(level)
-    lower = levels[: levels.index(wanted)]
     raised = [claim for claim in picked.values() if claim.level in lower]
     unchanged = [claim for claim in picked.values() if claim.level not in lower]
     texts = changed_files(fleet, ((each, at_level(each.document.data, wanted)) for each in raised))
-    return TakeOver(raised, unchanged, {path: as_saved(path, text) for path, text in texts.items()})
+    files = {path: as_saved(path, text) for path, text in texts.items()}
+    is_unproved = source.is_state and not all(map(_lineage, raised))
+    warnings = [_NO_LINEAGE] if is_unproved else []
+    return TakeOver(raised, unchanged, files, list(passed_over.values()), warnings)
+
+
+def _lineage(claim: AdoptedClaim) -> str:
+    return str(field(claim.document.data, "metadata", "annotations", LINEAGE) or "")
+
+
+def _of_other_sources(
+    registry: Registry, picked: dict[Ref, AdoptedClaim], source: Source
+) -> Iterator[tuple[Ref, str]]:
+    """Find the claims of which this source cannot show that nothing else owns them, and say why."""
+    found = set() if source.is_state else set(_free_resources(registry, source.instances))
+    if source.lineage:
+        given = f"this one has {source.lineage}; pass what `tofu state pull` prints for that state"
+    else:
+        given = "what was given names none; pass what `tofu state pull` prints as --state"
+    for ref, claim in picked.items():
+        if (lineage := _lineage(claim)) and lineage != source.lineage:
+            fix = f"or if that state is gone, delete the annotation {LINEAGE} from its claims"
+            yield (
+                ref,
+                f"is from the state with the lineage {printable(lineage)}, and {given}, {fix}",
+            )
+        elif not source.is_state and ref not in found:
+            yield ref, "is not among what was found, or a controller manages it; check the selector"
+
+
+def _free_resources(registry: Registry, instances: list[Instance]) -> Iterator[Ref]:
+    for instance in filter(registry.adopts, instances):
+        (kind, part), values = registry.types[instance.type], instance.attributes
+        if not (part or instance.controller or kind.adopter.controller(values)):
+            yield kind.adopter.ref_of(values)
 
 
 def _pick(

@@ -7,7 +7,8 @@ import shutil
 
 import pytest
 
-from bp_crossplane.adopt import parse_state, plan_adoption, plan_take_over
+from bp_crossplane.adopt import Source, parse_state, plan_adoption, plan_take_over
+from bp_crossplane.adopt.sources import state_source
 from bp_crossplane.blueprint import EXTERNAL_NAME
 from bp_crossplane.fleet import Fleet, add_cluster, init_fleet
 from bp_crossplane.workspace import Workspace, write_files
@@ -114,6 +115,10 @@ def instances_of(state):
     return parse_state(json.dumps(state).encode(), "state")
 
 
+def source_of(state):
+    return state if isinstance(state, Source) else state_source(json.dumps(state).encode(), "state")
+
+
 class Site:
     """A fleet of two sovereigns. Its methods act on the northern one, and write what they plan."""
 
@@ -125,7 +130,7 @@ class Site:
     def plan(self, state, cluster=NORTH, blueprint=None, **options):
         fleet = Fleet(Workspace(self.root))
         blueprint = blueprint or own_blueprint()
-        return plan_adoption(fleet, blueprint, cluster, instances_of(state), **options)
+        return plan_adoption(fleet, blueprint, cluster, source_of(state), **options)
 
     def adopt(self, state, **options):
         """Returns `verdict: detail` by address."""
@@ -134,8 +139,8 @@ class Site:
         return {str(each): ": ".join(entry) for each, entry in self.last.entries.items()}
 
     def take_over(self, state=None, **options):
-        fleet, instances = Fleet(Workspace(self.root)), instances_of(state or stored())
-        step = plan_take_over(fleet, own_blueprint(), NORTH, instances, **options)
+        fleet, source = Fleet(Workspace(self.root)), source_of(state or stored())
+        step = plan_take_over(fleet, own_blueprint(), NORTH, source, **options)
         write_files(step.files)
         return step
 

@@ -1,35 +1,26 @@
 """The task that takes over from OpenTofu."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from invoke.exceptions import Exit
 
+from bp_crossplane.cli.adopt_report import adoption_lines, take_over_lines
 from bp_crossplane.cli.frame import Context, command
 from bp_crossplane.cli.options import choice
-from bp_crossplane.cli.output import Colour, count, note, paint, progress, result
+from bp_crossplane.cli.output import count, note, progress, result
 from bp_crossplane.errors import InputError
 from bp_crossplane.workspace import Workspace, write_files
 
-if TYPE_CHECKING:
-    from bp_crossplane.adopt import Adoption, TakeOver
-
-_HEADINGS: dict[str, tuple[str, Colour]] = {
-    "adopted": ("Adopted, at Observe:", "green"),
-    "claimed": ("Already claimed:", "cyan"),
-    "left": ("Left with OpenTofu:", "yellow"),
-    "refused": ("Refused, and not written:", "red"),
-}
-
 
 @command(
-    iterable=["only", "provider_config"],
+    iterable=["only", "provider_config", "keep_module"],
     help={
         "state": "A state file, or what `tofu show -json` prints. With -, standard input.",
+        "label": "In place of a state: read from the cloud's API what this label selector matches.",
         "cluster": "The sovereign that gets the claims.",
         "removed": "Also write the blocks that make OpenTofu forget what was adopted.",
+        "keep_module": "A module that you can edit, and whose call stays. May be repeated.",
         "provider_config": "ALIAS=NAME: the ProviderConfig for an alias of a provider, "
         "or for `default`. May be repeated.",
         "take_over": "Raise the adopted claims, once the state no longer holds their resources.",
@@ -39,7 +30,9 @@ _HEADINGS: dict[str, tuple[str, Colour]] = {
     },
     placeholders={
         "state": "FILE",
+        "label": "SELECTOR",
         "cluster": "FQDN",
+        "keep_module": "ADDRESS",
         "provider_config": "ALIAS=NAME",
         "only": "NAME",
         "removed": "FILE",
@@ -47,52 +40,67 @@ _HEADINGS: dict[str, tuple[str, Colour]] = {
 )
 def adopt(
     ctx: Context,
-    state: str,
     cluster: str,
     provider_config: list[str],
     only: list[str],
+    state: str | None = None,
+    label: str | None = None,
     removed: str | None = None,
     take_over: bool = False,
     level: str | None = None,
     dry_run: bool = False,
+    keep_module: Sequence[str] = (),
 ) -> None:
-    """Turn an OpenTofu state into claims that adopt its resources."""
-    from bp_crossplane.adopt import parse_state, plan_adoption, plan_take_over, read_state_bytes
+    """Write claims that adopt what exists, from an OpenTofu state or by label."""
+    from bp_crossplane.adopt import plan_adoption, plan_take_over, read_labelled, read_state
     from bp_crossplane.blueprint import load_blueprint
     from bp_crossplane.fleet import Fleet
 
+    sources = {"--state": state, "--label": label}
+    if sum(given is not None for given in sources.values()) != 1:
+        raise InputError(f"adopt needs {' or '.join(sources)}, and takes only one of them")
+    if state is None and (removed is not None or keep_module):
+        raise InputError("--removed and --keep-module are for OpenTofu, so they need --state")
     if not take_over and (level or only):
         raise InputError("--level and --only belong to the second step; add --take-over")
-    if take_over and (removed or provider_config):
+    if take_over and (removed or keep_module or provider_config):
         raise InputError(
-            "--removed and --provider-config belong to the first step, not --take-over"
+            "--removed, --keep-module and --provider-config belong to the first step, "
+            "not --take-over"
         )
     level = choice("--level", level or "Manage", ("Manage", "Own"))
     configs = _by_alias(provider_config)
     workspace = Workspace.find()
     Fleet(workspace).require(cluster)
-    instances = parse_state(*read_state_bytes(state))
     blueprint = load_blueprint(workspace)
+    with progress() as show:
+        if label is not None:
+            source = read_labelled(blueprint, Fleet(workspace).load(cluster), label, show)
+        else:
+            source = read_state(state or "")
 
     with workspace.lock():
         fleet = Fleet(workspace)
         if take_over:
-            step = plan_take_over(fleet, blueprint, cluster, instances, level=level, only=only)
+            step = plan_take_over(fleet, blueprint, cluster, source, level=level, only=only)
             written = _write(workspace, step.files, dry_run)
-            result("\n".join([*_take_over_lines(step, level), *written]))
+            result("\n".join([*take_over_lines(step, level), *written]))
+            for warning in step.warnings:
+                note(warning)
             return
         with progress() as show:
             adoption = plan_adoption(
                 fleet,
                 blueprint,
                 cluster,
-                instances,
+                source,
                 removed=None if removed is None else Path(removed),
                 configs=configs,
+                keep_modules=keep_module,
                 progress=show,
             )
         written = _write(workspace, adoption.files, dry_run)
-    result("\n".join([*_adoption_lines(adoption, removed), *written]))
+    result("\n".join([*adoption_lines(adoption, removed, source.is_state), *written]))
     for warning in adoption.warnings:
         note(warning)
     if refused := sum(entry.verdict == "refused" for entry in adoption.entries.values()):
@@ -118,39 +126,3 @@ def _write(workspace: Workspace, files: Mapping[Path, str], dry_run: bool) -> li
         changed = write_files(files)
     verb = "Would write" if dry_run else "Wrote"
     return [f"{verb} {workspace.display(path)}" for path in changed] or ["No file changes."]
-
-
-def _adoption_lines(adoption: "Adoption", removed: str | None) -> Iterator[str]:
-    totals = Counter(entry.verdict for entry in adoption.entries.values())
-    for verdict, (heading, colour) in _HEADINGS.items():
-        entries = adoption.entries.items()
-        if lines := [f"  {each}: {e.detail}" for each, e in entries if e.verdict == verdict]:
-            yield from (paint(heading, colour), *lines, "")
-
-    removal = adoption.removal
-    if removal.blocks:
-        blocks = f"the removed blocks in {removed}" if removed else "what --removed FILE writes"
-        yield paint(
-            f"Once the claims are Ready, delete these resource blocks and apply {blocks}:", "bold"
-        )
-        yield from (*(f"  {block}" for block in removal.blocks), "")
-    if removal.commands:
-        heading = "These share a block with an instance that stays. Once the claims are Ready,"
-        yield paint(
-            f"{heading} run each\ncommand, and take that instance out of its count or for_each:",
-            "bold",
-        )
-        yield from (*(f"  {line}" for line in removal.commands), "")
-
-    yield (
-        f"{count(len(adoption.entries), 'resource')}: {totals['adopted']:,} adopted "
-        f"({count(adoption.new_claims, 'new claim')}), {totals['claimed']:,} already claimed, "
-        f"{totals['left']:,} left, {totals['refused']:,} refused."
-    )
-    if adoption.rendered:
-        yield f"Rendered {count(adoption.rendered, 'claim')} at Observe, Manage and Own."
-
-
-def _take_over_lines(step: "TakeOver", level: str) -> Iterator[str]:
-    yield from (f"{each}: {each.level} -> {level}" for each in step.raised)
-    yield from (f"{each}: stays at {each.level}" for each in step.unchanged)

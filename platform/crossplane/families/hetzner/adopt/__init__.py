@@ -12,6 +12,7 @@ from collections.abc import Collection
 from bp_crossplane.adopt import Attributes, TerraformProvider
 from bp_crossplane.manifests import Json, Level
 
+from .by_label import find
 from .common import SERVER_GROUP, hetzner_adopter
 from .firewalls import FIREWALL
 from .load_balancers import LOAD_BALANCER
@@ -37,4 +38,5 @@ PROVIDER = TerraformProvider(
     [NETWORK, FIREWALL, SSH_KEY, SERVER, VOLUME, LOAD_BALANCER],
     namespaces=("hetznercloud", "terraform-providers", "opentofu", "-"),
     allowed_policies=allowed_policies,
+    find=find,
 )

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from bp_crossplane.adopt import SOVEREIGN_LABEL, Adopter, Attributes, Link, Ref
 from bp_crossplane.manifests import Json
 
+from .controllers import controller_of
+
 NETWORK_GROUP = "network.hetzner.crossplane.io"
 SERVER_GROUP = "server.hetzner.crossplane.io"
 LOAD_BALANCER_GROUP = "loadbalancer.hetzner.crossplane.io"
@@ -30,7 +32,14 @@ def hetzner_adopter(
             "labels": labels,
         }
 
-    return Adopter(terraform_type, claim_kind, managed_kind, parameters, read_id=Attributes.id)
+    return Adopter(
+        terraform_type,
+        claim_kind,
+        managed_kind,
+        parameters,
+        read_id=Attributes.id,
+        controller=lambda values: controller_of(claim_kind, values),
+    )
 
 
 def location(values: Attributes) -> str | None:

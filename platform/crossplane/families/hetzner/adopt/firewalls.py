@@ -39,8 +39,8 @@ def firewall(values: Attributes) -> Json:
             "destinationIps": sorted(block.ranges("destination_ips")),
             "description": block.text("description"),
         }
-        rules[repr(rule)] = without_unset(rule)
-    return {"rules": list(rules.values())}
+        rules[repr([value or "" for value in rule.values()])] = without_unset(rule)
+    return {"rules": [rules[key] for key in sorted(rules)]}
 
 
 def read_rules_back(values: Attributes) -> Json:
@@ -110,6 +110,8 @@ class FirewallAttachments:
             why = (
                 "a server of it has firewalls that no claim can list, so they all stay as they are"
             )
+            if named or selecting:
+                server.omitted.append("its firewalls, since the list may not be complete")
             for key in attached:
                 inventory.left |= dict.fromkeys(server.parts.pop(key).instances, why)
             return

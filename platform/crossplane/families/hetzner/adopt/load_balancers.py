@@ -88,7 +88,7 @@ def health_check(values: Attributes) -> Json:
         "domain": http.text("domain"),
         "path": http.text("path"),
         "response": http.text("response"),
-        "statusCodes": http.texts("status_codes"),
+        "statusCodes": sorted(http.texts("status_codes")),
         "tls": http.flag("tls") or None,
     }
     return without_unset(
@@ -142,6 +142,8 @@ def complete_targets(balancer: Resource) -> None:
     has_network = any(part.adopter is NETWORK_ATTACHMENT for part in balancer.parts.values())
     if routes == {False} or (routes == {True} and has_network):
         balancer.parameters["usePrivateIp"] = routes.pop()
+    elif len(routes - {None}) > 1:
+        balancer.omitted.append("use_private_ip, in which its targets differ")
 
 
 NETWORK_ATTACHMENT = PartAdopter(

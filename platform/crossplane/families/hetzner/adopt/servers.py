@@ -13,6 +13,7 @@ from .common import (
     network_link,
     read_location_back,
 )
+from .controllers import is_control_plane
 from .firewalls import FIREWALL_ATTACHMENT, FirewallAttachments
 
 # For a server whose image has been deleted. Hetzner then reports none, so nothing is compared.
@@ -49,11 +50,46 @@ def complete(inventory: Inventory, servers: list[Resource]) -> None:
     for each in servers:
         with each.refused_if_unreadable():
             attachments.add_to(each)
-            if not each.attributes.text("image"):
-                each.warnings.append(
-                    f"the image of {each.instances[0]} is gone, so its claim says "
-                    f"{UNKNOWN_IMAGE}, which is never sent to Hetzner"
-                )
+            add_public_net(each)
+            note_differences(each)
+
+
+def has_public(values: Attributes, family: str) -> bool:
+    """The address is what Hetzner reported. The block is only what was once asked for."""
+    if f"{family}_address" in values.values:
+        # Older plugins write a missing address as Go prints it.
+        return values.text(f"{family}_address") not in (None, "<nil>", "<nil>1")
+    return values.block("public_net").flag(f"{family}_enabled") is not False
+
+
+def add_public_net(server: Resource) -> None:
+    """State which public addresses it lacks, or a copy of its claim would get both."""
+    enabled = {f"{each}Enabled": has_public(server.attributes, each) for each in ("ipv4", "ipv6")}
+    has_network = any(part.adopter is NETWORK_ATTACHMENT for part in server.parts.values())
+    if not (has_network or any(enabled.values())):
+        server.omitted.append("that it has no public address, which takes a private network")
+    elif not all(enabled.values()):
+        server.parameters["publicNet"] = enabled
+
+
+def note_differences(server: Resource) -> None:
+    values, address = server.attributes, server.instances[0]
+    if any(values.block("public_net").id(family) for family in ("ipv4", "ipv6")):
+        server.omitted.append("its primary IPs")
+    if bool(values.flag("delete_protection")) != bool(values.flag("rebuild_protection")):
+        server.omitted.append("its protection, which is on for only one of delete and rebuild")
+    if not values.text("image"):
+        server.warnings.append(
+            f"the image of {address} is gone, so its claim says {UNKNOWN_IMAGE}, which is never "
+            "sent to Hetzner"
+        )
+    if is_control_plane(values) and any(
+        it.shown.texts("alias_ips") for it in server.parts.values()
+    ):
+        server.warnings.append(
+            f"{address} has alias IPs; if Talos or another failover tool moves them, take aliasIps "
+            "out of its claim, or Manage moves them back"
+        )
 
 
 NETWORK_ATTACHMENT = PartAdopter(
@@ -70,4 +106,5 @@ SERVER = dataclasses.replace(
     parts=[NETWORK_ATTACHMENT, FIREWALL_ATTACHMENT],
     read_back=read_location_back,
     complete=complete,
+    not_carried=("user_data", "ssh_keys", "iso", "rescue"),
 )

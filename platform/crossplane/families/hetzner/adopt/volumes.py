@@ -32,5 +32,6 @@ ATTACHMENT = PartAdopter(
 VOLUME = dataclasses.replace(
     hetzner_adopter("hcloud_volume", "HetznerVolume", f"Volume.{SERVER_GROUP}", volume),
     parts=[ATTACHMENT],
+    not_carried=("format", "automount"),
     read_back=read_location_back,
 )
