@@ -74,7 +74,7 @@ def test_an_installed_chart_that_would_delete_a_server_is_seen(repo, tmp_path):
     assert "destroyed a old" in outline(plan)
 
 
-def test_the_upgrade_from_the_first_release_touches_no_resource(repo, release, tmp_path):
+def test_the_upgrade_from_the_first_release_touches_no_cloud_resource(repo, release, tmp_path):
     need("helm")
     repo.enable("offerings")
     repo.claims(*example("sovereign"), *example("adopted"), *example("offering"))
@@ -87,7 +87,9 @@ def test_the_upgrade_from_the_first_release_touches_no_resource(repo, release, t
     assert built.returncode == 0, built
     [archive] = tmp_path.glob("old/dist/*.tgz")
     plan = repo.plan(base_chart=history.packaged_chart(archive))
-    assert plan.blueprint and [it for it in changes_of(plan) if it.claim] == []
+    # The Valkey example gains two values, which docs/upgrading.md announces.
+    changed = [(it.claim, it.action, it.hazards) for it in changes_of(plan) if it.claim]
+    assert plan.blueprint and changed == [("CompositeValkeyInstance sessions", "changed", ())]
 
 
 def test_a_new_version_of_the_same_sources_is_unknown(repo):

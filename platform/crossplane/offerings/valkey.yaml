@@ -49,6 +49,8 @@ serviceDefinitions:
                   fullnameOverride: valkey
                   # The same in every plan, since a StatefulSet cannot change its volume's size.
                   persistence: {size: 10Gi}
+                  # Helm leaves a StatefulSet's volume, and the next instance of that name would get it.
+                  persistentVolumeClaimRetentionPolicy: {enabled: true, whenDeleted: Delete}
               writeConnectionSecretToRef: {namespace: crossplane-system}
               connectionDetails:
                 - apiVersion: v1
@@ -86,6 +88,9 @@ serviceDefinitions:
               transforms: *prefixed
             - fromFieldPath: spec.parameters.evictionPolicy
               toFieldPath: spec.forProvider.values.config.maxMemoryPolicy
+            # Valkey reads its configuration once, and the chart restarts no pod when it changes.
+            - fromFieldPath: spec.parameters.evictionPolicy
+              toFieldPath: spec.forProvider.values.podAnnotations[compose.openova.io/eviction-policy]
             - type: ToCompositeFieldPath
               fromFieldPath: spec.forProvider.namespace
               toFieldPath: status.namespace
