@@ -179,6 +179,31 @@ def test_what_is_probably_a_mistake_is_a_warning():
     assert "small has no description" in undescribed
 
 
+@pytest.mark.parametrize("description", [None, "", " \n"])
+def test_no_description_is_empty(description):
+    service = lantern() | {"description": description}
+    service["plans"]["small"]["description"] = description
+    described = [broker_keys(it, "annotations") for it in objects_of(api_of(service))]
+    assert [each["description"] for each in described] == [
+        "The service lantern-k8s.",
+        "For a department.",
+        "The plan small of lantern-k8s.",
+    ]
+
+
+@pytest.mark.parametrize("policy", ["allkeys-lru", "noeviction"])
+def test_the_example_frees_its_volume_and_restarts_on_a_new_policy(policy):
+    api = own_blueprint().api_of({"apiVersion": "syn.tools/v1", "kind": "CompositeValkeyInstance"})
+    for plan in api.compositions:
+        given = instance(evictionPolicy=policy) | {"kind": api.composite_kind}
+        given["spec"]["compositionRef"]["name"] = plan
+        values = run_instance(api, given).resources["release"]["spec"]["forProvider"]["values"]
+        retention = values["persistentVolumeClaimRetentionPolicy"]
+        assert retention == {"enabled": True, "whenDeleted": "Delete"}
+        assert [*values["podAnnotations"].values()] == [values["config"]["maxMemoryPolicy"]]
+        assert values["config"]["maxMemoryPolicy"] == policy
+
+
 def test_the_example_needs_no_password_and_publishes_the_charts_own():
     blueprint = own_blueprint()
     api = blueprint.api_of({"apiVersion": "syn.tools/v1", "kind": "CompositeValkeyInstance"})

@@ -135,6 +135,7 @@ def test_what_steers_or_claims_the_instance_does_not_reach_the_release(api):
         "kustomize.toolkit.fluxcd.io/prune": "disabled",
         "meta.helm.sh/release-name": "app",
         "argocd.argoproj.io/tracking-id": "app",
+        "broker.syn.tools/request": "hash",
     }
     labels = {
         "kustomize.toolkit.fluxcd.io/name": "claims",

@@ -71,6 +71,15 @@ def test_we_answer_as_go_does(ask):
         assert ours == ("error" if ask == "sprintf" and "%!" in line["is"] else line["is"]), line
 
 
+def match(**fallback):
+    patterns = [
+        {"literal": "eu", "result": {"zone": 1}},
+        {"type": "regexp", "regexp": "u-[0-9]", "result": 2},
+        {"type": "literal", "literal": "eu-1", "result": 3},
+    ]
+    return {"type": "match", "match": {"patterns": patterns} | fallback}
+
+
 FAILS = object()
 TRANSFORMED = [
     (8, [math(multiply=1024), string(fmt="%dMi")], "8192Mi"),
@@ -83,6 +92,12 @@ TRANSFORMED = [
     (3.5, [math("ClampMax", clampMax=3)], 3.5),
     ("s", [{"type": "map", "map": {"s": {"cpu": 1}}}], {"cpu": 1}),
     (1, [{"type": "map", "map": {"1": "a"}}], FAILS),
+    ("eu", [match()], {"zone": 1}),
+    ("eu-1", [match()], 2),
+    ("EU", [match()], None),
+    ("EU", [match(fallbackValue=[0])], [0]),
+    ("EU", [match(fallbackTo="Input")], "EU"),
+    (1, [match(fallbackTo="Input")], FAILS),
     ("v1v", [string("TrimPrefix", trim="v")], "1v"),
     (100, [string("TrimSuffix", trim="0")], "10"),
     ("eu-12-a", [string("Regexp", regexp={"match": r"-(\d+)"})], "-12"),

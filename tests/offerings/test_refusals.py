@@ -53,6 +53,22 @@ def regexp(fields):
     return transform(f"type: string, string: {{type: Regexp, regexp: {{{fields}}}}}")
 
 
+def match(fields):
+    return transform(f"type: match, match: {{{fields}}}")
+
+
+def service(line):
+    return after("xrd: CompositeLanternInstance", line)
+
+
+def credential(text):
+    return service(f'credentials: {{a: ["{text}"]}}')
+
+
+def binding(base, fields="xrd: CompositeLanternUser"):
+    return service(f"binding: {{{fields}, resources: {{a: {{base: {{{base}}}}}}}}}")
+
+
 def parameters(schema):
     nested = f"{{properties: {{spec: {{properties: {{parameters: {schema}}}}}}}}}"
     return after("referenceable: true", f"schema: {{openAPIV3Schema: {nested}}}")
@@ -66,6 +82,7 @@ EXTRA = (
     "{base: {apiVersion: helm.crossplane.io/v1beta1, kind: Release, "
     "spec: {forProvider: {chart: {}, namespace: a}}}}"
 )
+NAMESPACE = "apiVersion: v1, kind: Namespace"
 MISTAKES = {
     "no root": ("serviceDefinition: {}" + HERE, "shape", "write serviceDefinitions"),
     "root is a list": ("serviceDefinitions: []" + HERE, "shape", "not a map"),
@@ -170,7 +187,39 @@ MISTAKES = {
         "unsupported",
         "FromEnvironmentFieldPath",
     ),
-    "transform": (transform("type: match, match: {}"), "unsupported", "transform match is not"),
+    "transform": (transform("type: sort, sort: {}"), "unsupported", "transform sort is not"),
+    "no pattern": (match("patterns: []"), "shape", "patterns"),
+    "no result": (match("patterns: [{literal: a}]"), "shape", "result is required"),
+    "untyped regexp": (match("patterns: [{regexp: a, result: 1}]"), "patch", "type: regexp"),
+    "pattern": (match("patterns: [{type: regexp, regexp: (, result: 1}]"), "patch", "not RE2"),
+    "two fallbacks": (
+        match("patterns: [{literal: a, result: 1}], fallbackTo: Input, fallbackValue: 2"),
+        "patch",
+        "only one",
+    ),
+    "unknown value": (credential("${instanse.id}"), "credentials", "did you mean instance.id?"),
+    "unknown secret key": (credential("${instance.secret.token}"), "credentials", "key token"),
+    "value of no parent": (credential("${parent.id}"), "credentials", "has no parent"),
+    "value of no binding": (credential("${binding.password}"), "credentials", "has no binding"),
+    "filter": (credential("${instance.id|upper}"), "credentials", "no filter 'upper'"),
+    "open reference": (credential("${instance.id"), "credentials", "never closed"),
+    "number in text": (credential(":${instance.secret.port|int}"), "credentials", "longer string"),
+    "credentials as text": (service("credentials: a"), "shape", "not an object"),
+    "unknown parent": (service("parent: lantern-k8"), "parent", "did you mean lantern-k8s?"),
+    "its own parent": (service("parent: lantern-k8s"), "parent", "its own ancestor"),
+    "empty binding": (service("binding: {xrd: A, resources: {}}"), "shape", "no resources"),
+    "binding of the same kind": (
+        binding(NAMESPACE, "xrd: CompositeLanternInstance"),
+        "duplicate",
+        "the kind",
+    ),
+    "field of a binding": (binding(f"{NAMESPACE}, spek: 1"), "base", "did you mean spec?"),
+    "no namespace": (binding("apiVersion: v1, kind: ConfigMap"), "base", "metadata.namespace"),
+    "a role": (
+        binding("apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole"),
+        "rights",
+        "may not create a ClusterRole",
+    ),
     "string type": (transform("type: string, string: {type: Shout}"), "shape", "Shout"),
     "math type": (transform("type: math, math: {type: Divide}"), "shape", "Divide"),
     "policy": (patch(f"{COPY}, policy: {{toFieldPath: Blend}}"), "shape", "Blend"),

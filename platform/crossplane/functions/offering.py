@@ -11,6 +11,7 @@ from shared.core import EXTERNAL_NAME, Composite, Json, Observed, present, run
 from shared.field_paths import AbsentError, PatchError, Steps, parse_path, read_path, write_path
 from shared.go_format import as_json
 from shared.patches import Patch
+from shared.verdicts import has_given_up, is_applied
 
 PLAN_JSON = "{}"
 
@@ -24,8 +25,10 @@ NAMESPACE_PATH = ("spec", "forProvider", "namespace")
 CONTROL_KEY = re.compile(
     r"crossplane\.io/(?!composite$|claim-name$|claim-namespace$)|app\.kubernetes\.io/managed-by$"
     r"|([^/]+\.)?(fluxcd\.io|fluxcd\.controlplane\.io|helm\.sh|argoproj\.io"
-    r"|(kubectl|config|applyset)\.kubernetes\.io)/"
+    r"|(kubectl|config|applyset)\.kubernetes\.io|broker\.syn\.tools)/"
 )
+# Kubernetes' own API groups, whose kinds have no Ready condition.
+BUILT_IN = re.compile(r"v1|([a-z]+|.*\.k8s\.io)/.*")
 # Helm allows a release 53 characters, and Crossplane adds 13 to the instance's name.
 LONGEST_PREFIX = 40
 
@@ -87,11 +90,17 @@ def as_it_stands(existing: Observed) -> Json:
     return resource
 
 
+def blame(key: str, patch: Patch, error: PatchError) -> str:
+    return f"{key} cannot patch from {' and '.join(patch.sources)}: {error}."
+
+
 class Instance:
     """A composite under one plan."""
 
     def __init__(self, composite: Composite, plan: Json) -> None:
         self.composite, self.plan = composite, plan
+        # These may heal, so they are said last: the first reason tells a broker whether to wait.
+        self._passing_faults: list[tuple[str, str]] = []
         self.plan_name: str = plan["labels"][PLAN_LABEL]
         metadata = composite.itself.metadata
         own = metadata.get("labels") or {}
@@ -116,7 +125,7 @@ class Instance:
             if resource is None and existing:
                 resource = as_it_stands(existing)
             if resource is not None:
-                composite.add(key, resource, ready=self._is_ready(key, existing))
+                composite.add(key, resource, ready=self._is_ready(key, resource, existing))
             if existing:
                 self._report(key, existing, patches)
                 self._publish(existing, entry["connectionDetails"])
@@ -133,6 +142,8 @@ class Instance:
                 f"spec.compositionSelector does not fit plan {self.plan_name}, and Crossplane "
                 "reads it only once; set spec.compositionRef.name to the UUID of the plan.",
             )
+        for reason, message in self._passing_faults:
+            composite.not_ready(reason, message)
 
     def _cluster(self, labelled: str | None) -> str | None:
         """Where the instance is outranks where it asks to be, which outranks its plan's cluster."""
@@ -178,7 +189,7 @@ class Instance:
             )
             return False
         except PatchError as error:
-            self._blame("InvalidParameters", key, patch, error)
+            self.composite.not_ready("InvalidParameters", blame(key, patch, error))
             return False
         if ("metadata", "annotations") in sources:
             set_external_name(resource, external_name)
@@ -217,18 +228,26 @@ class Instance:
         )
         return False
 
-    def _is_ready(self, key: str, existing: Observed | None) -> bool:
+    def _is_ready(self, key: str, resource: Json, existing: Observed | None) -> bool:
+        """Pass on a resource's verdict, good or bad, only if it speaks of what is now asked for."""
         if existing is None:
             return False
-        if existing.condition("Synced").get("status") == "False":
-            # The provider's own message is left out, as Helm may quote a secret value in it.
-            name = f"{existing.body.get('kind')} {existing.metadata.get('name')}"
-            self.composite.not_ready("ProviderError", f"{key} fails; see the events of {name}.")
+        if value_at(existing.metadata, ("labels", PLAN_LABEL)) not in (None, self.plan_name):
             return False
-        has_plan = value_at(existing.metadata, ("labels", PLAN_LABEL)) in (None, self.plan_name)
-        has_conditions = existing.body.get("apiVersion") != "v1"
-        is_up = existing.is_true("Ready") and existing.is_current("Synced")
-        return has_plan and (is_up or not has_conditions)
+        if BUILT_IN.fullmatch(resource["apiVersion"]) or "ProviderConfig" in resource["kind"]:
+            return True
+        if not is_applied(resource, existing) or not existing.is_current("Synced"):
+            return False
+        # The provider's own message is left out, as Helm may quote a secret value in it.
+        hint = f"see the events of {resource['kind']} {existing.metadata.get('name')}"
+        if existing.condition("Synced").get("status") == "False":
+            self._passing_faults.append(("ProviderError", f"{key} fails; {hint}."))
+            return False
+        if is_release(resource) and has_given_up(existing):
+            message = f"{key} has failed, and is tried again only after a change; {hint}."
+            self.composite.not_ready("ReleaseFailed", message)
+            return False
+        return existing.is_true("Ready")
 
     def _report(self, key: str, existing: Observed, patches: list[Patch]) -> None:
         for patch in (each for each in patches if each.is_to_composite):
@@ -239,7 +258,7 @@ class Instance:
             except AbsentError:
                 continue
             except PatchError as error:
-                self._blame("PatchFailed", key, patch, error)
+                self._passing_faults.append(("PatchFailed", blame(key, patch, error)))
 
     def _publish(self, existing: Observed, details: list[Json]) -> None:
         for detail in details:
@@ -253,7 +272,3 @@ class Instance:
                 value = (value if isinstance(value, str) else as_json(value)).encode()
             if value is not None:
                 self.composite.connection_details[detail["name"]] = value
-
-    def _blame(self, reason: str, key: str, patch: Patch, error: PatchError) -> None:
-        sources = " and ".join(patch.sources)
-        self.composite.not_ready(reason, f"{key} cannot patch from {sources}: {error}.")

@@ -6,6 +6,7 @@ required: [apiVersion, kind]
 properties:
   apiVersion: &text {type: string}
   kind: *text
+  plural: {type: string, pattern: "^[a-z][a-z0-9-]*$"}
   scope: {enum: [Namespaced, Cluster]}
   id: *text
   reports: {type: object}

@@ -73,6 +73,16 @@ class Table:
     terraform: bool = False
     replacement: Literal["refused"] | None = None
     bookkeeping: bool = False
+    plural: str | None = None
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    @property
+    def is_managed(self) -> bool:
+        """Whether it is a provider's managed resource."""
+        return any(f"{path}.".startswith(FOR_PROVIDER) for path in self.fields)
 
     @functools.cached_property
     def for_provider(self) -> dict[str, Field]:

@@ -1,6 +1,7 @@
 """A service definition to vary, and short ways to load it and to run an instance of it."""
 
 import copy
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -80,3 +81,13 @@ def deployed(rendered, *, synced="True"):
     conditions = [{"type": "Ready", "status": "True"}, {"type": "Synced", "status": synced}]
     status = {"atProvider": {"state": "deployed", "revision": 2}, "conditions": conditions}
     return release | {"status": status}
+
+
+def write_vshn_services(root):
+    """Write the Redis and MariaDB services of VSHN's broker, and return the workspace."""
+    source = REPO / "tests/offerings/vshn"
+    (root / "platform/crossplane/kinds").mkdir(parents=True, exist_ok=True)
+    shutil.copy(source / "sql.yaml", root / "platform/crossplane/kinds")
+    for name in ("redis.yaml", "mariadb.yaml"):
+        write_offering(root, (source / name).read_bytes(), name)
+    return Workspace(root)

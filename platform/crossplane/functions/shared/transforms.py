@@ -1,10 +1,10 @@
 """The transforms of a patch. The build accepts what the tables here name, and nothing else.
 
 Imitates function-patch-and-transform v0.10.8. Known differences, beside those of `go_format`: a
-string or math transform with no type is Format or Multiply, as it was before Crossplane 2; Join
-drops the whole last separator, not one byte of it; Python runs the regular expressions, and its $
-also matches before a final newline; only decimal text converts to a number; and a result that
-would lose digits, or is not UTF-8, is a failure.
+string transform, a math transform or a pattern with no type is Format, Multiply or literal, as it
+was before Crossplane 2; Join drops the whole last separator, not one byte of it; Python runs the
+regular expressions, and its $ also matches before a final newline; only decimal text converts to a
+number; and a result that would lose digits, or is not UTF-8, is a failure.
 """
 
 import base64
@@ -170,6 +170,23 @@ def _look_up(value: Any, pairs: dict[str, Any]) -> Any:
     return pairs[value]
 
 
+# Whether a pattern of each type, which is also the field that holds it, fits a text.
+PATTERNS: dict[str, Callable[[str, str], object]] = {
+    "literal": operator.eq,
+    "regexp": lambda pattern, text: re.search(pattern, text, re.ASCII),
+}
+
+
+def _match(value: Any, settings: dict[str, Any]) -> Any:
+    if not isinstance(value, str):
+        raise PatchError("a match transform needs a string")
+    for pattern in settings["patterns"]:
+        kind = pattern.get("type", "literal")
+        if PATTERNS[kind](pattern[kind], value):
+            return pattern["result"]
+    return value if settings.get("fallbackTo") == "Input" else settings.get("fallbackValue")
+
+
 def _convert(value: Any, settings: dict[str, Any]) -> Any:
     source, target = _TYPE_NAMES.get(type(value), ""), settings["toType"]
     if source == target:
@@ -183,6 +200,7 @@ def _convert(value: Any, settings: dict[str, Any]) -> Any:
 TRANSFORMS: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
     "string": lambda value, settings: _operate("string", value, settings),
     "map": _look_up,
+    "match": _match,
     "convert": _convert,
     "math": _calculate,
 }

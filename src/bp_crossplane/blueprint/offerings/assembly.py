@@ -2,9 +2,12 @@
 
 import dataclasses
 import json
+from collections.abc import Iterator
 
 from bp_crossplane.blueprint.model import FAMILY_LABEL, Api
-from bp_crossplane.blueprint.offerings.definitions import Plan, Reader, Service
+from bp_crossplane.blueprint.offerings.bindings import BINDING_OF, binding_annotations
+from bp_crossplane.blueprint.offerings.definitions import GROUP, Plan, Reader, Service
+from bp_crossplane.blueprint.offerings.grants import GRANTS
 from bp_crossplane.blueprint.offerings.labels import (
     FAMILY,
     INSTANCE_LABELS,
@@ -27,7 +30,6 @@ from bp_crossplane.kube import derive_crds
 from bp_crossplane.manifests import Document, FieldPath, Finding, FindingsError, Json, format_path
 from bp_crossplane.workspace import Workspace
 
-_GROUP = "syn.tools"
 # Every plan carries the script, and Helm has 1 MiB for them all. More get it compressed.
 _MOST_READABLE_PLANS = 16
 _COMPONENT = {"catalyst.openova.io/component": "crossplane"}
@@ -63,8 +65,7 @@ def load_offerings(workspace: Workspace, tables: dict[tuple[str, str], Table]) -
     language = load_language(script)
     findings: list[Finding] = []
     definitions = Reader(language)
-    kinds = {key: table.to_kind() for key, table in tables.items()}
-    reader = ResourceReader(language, PatchReader(language), kinds)
+    reader = ResourceReader(language, PatchReader(language), tables)
     services: list[Service] = []
     for path in files:
         try:
@@ -72,79 +73,119 @@ def load_offerings(workspace: Workspace, tables: dict[tuple[str, str], Table]) -
                 services += definitions.services(Place(document, (), findings))
         except FindingsError as error:
             findings += error.findings
-    if sum(len(service.plans) for service in services) > _MOST_READABLE_PLANS:
+    if sum(len(each.plans) + bool(each.binding) for each in services) > _MOST_READABLE_PLANS:
         script = script.packed()
-    apis = [_api(service, reader, script) for service in services]
+    by_name = {service.name: service for service in services}
+    apis = [api for each in services for api in _apis(each, by_name, reader, script)]
     if errors := {each for each in findings if each.severity == "error"}:
         raise FindingsError(sorted(errors))
     return sorted(filter(None, apis), key=lambda api: api.name)
 
 
-def _api(service: Service, reader: ResourceReader, script: Bundle) -> Api | None:
-    findings, known = service.place.findings, len(service.place.findings)
-    schemas = [
-        checked_schema(
-            version.get("schema", {}).get("openAPIV3Schema", {}),
-            service.place.at("versions", index, "schema", "openAPIV3Schema"),
-        )
-        for index, version in enumerate(service.fields["versions"])
-    ]
-    if service.fields["updatable"]:
-        _check_same_resources(service)
-    resources = _read_resources(service, reader)
-    if len(findings) > known:
-        return None
-    _check_keys_supplied(service, resources)
-    patches = [
-        patch for plan in resources.values() for each in plan.values() for patch in each.patches
-    ]
-    xrd = _xrd(service, schemas, patches)
-    served = next(each for each in derive_crds(xrd)[0]["spec"]["versions"] if each["storage"])
-    for patch in patches:
-        _check_instance_side(patch, served["schema"]["openAPIV3Schema"])
-    for part in list[Service | Plan]([service, *service.plans]):
-        if not part.fields.get("description"):
-            message = f"{part.name} has no description, which a broker's catalog needs; add one"
-            part.place.report("description", message, "warning")
-    type_ref = {"apiVersion": f"{_GROUP}/{served['name']}", "kind": service.fields["xrd"]}
-    compositions = {
-        plan.fields["uuid"]: _document(
-            _composition(service, plan, type_ref, resources[plan.name], script), plan.place
-        )
-        for plan in sorted(service.plans, key=lambda plan: plan.name)
+def _apis(
+    service: Service, services: dict[str, Service], reader: ResourceReader, script: Bundle
+) -> Iterator[Api | None]:
+    """Yield the service's own API, and that of its bindings."""
+    known = len(service.place.findings)
+    sets = _read_patch_sets(service, reader)
+    if len(service.place.findings) > known:
+        return
+    assembler = _Assembler(reader, sets, script)
+    metadata = {
+        "labels": _labels(service, bindable=service.fields.get("bindable")),
+        "annotations": _described(service, f"The service {service.name}.")
+        | binding_annotations(service, services),
     }
-    return Api(
-        f"offering-{service.name}",
-        FAMILY,
-        None,
-        _document(xrd, service.place),
-        compositions,
-        shared_text=script.sections,
-        warnings=tuple(sorted(set(findings[known:]))),
-    )
+    plans = {
+        plan.name: {
+            "name": plan.fields["uuid"],
+            "labels": _plan_labels(service, plan),
+            "annotations": _described(plan, f"The plan {plan.name} of {service.name}."),
+        }
+        for plan in service.plans
+    }
+    yield assembler.api(f"offering-{service.name}", service, metadata, plans, known)
+    if binding := service.binding:
+        # With no service's ID among its labels, it is in no broker's catalog.
+        metadata = {"labels": {BINDING_OF: service.fields["uuid"]}, "annotations": {}}
+        plans = {binding.plans[0].name: metadata | {"name": binding.fields["composition"]}}
+        known = len(service.place.findings)
+        yield assembler.api(f"binding-{service.name}", binding, metadata, plans, known)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Assembler:
+    reader: ResourceReader
+    patch_sets: dict[str, list[CheckedPatch]]
+    script: Bundle
+
+    def api(
+        self, name: str, service: Service, metadata: Json, plans: dict[str, Json], known: int
+    ) -> Api | None:
+        """Make an XRD and Compositions with this metadata. Findings after `known` are theirs."""
+        findings = service.place.findings
+        schemas = [
+            checked_schema(
+                version.get("schema", {}).get("openAPIV3Schema", {}),
+                service.place.at("versions", index, "schema", "openAPIV3Schema"),
+            )
+            for index, version in enumerate(service.fields["versions"])
+        ]
+        if service.fields["updatable"]:
+            _check_same_resources(service)
+        resources = {plan.name: self._resources(plan) for plan in service.plans}
+        if any(each.severity == "error" for each in findings[known:]):
+            return None
+        _check_keys_supplied(service, resources)
+        composed = [each for plan in resources.values() for each in plan.values()]
+        xrd = _xrd(service, metadata, schemas, composed)
+        served = next(it for it in derive_crds(xrd)[0]["spec"]["versions"] if it["storage"])
+        for patch in (patch for each in composed for patch in each.patches):
+            _check_instance_side(patch, served["schema"]["openAPIV3Schema"])
+        compositions = {
+            plans[plan.name]["name"]: _document(
+                _composition(service, plan, plans[plan.name], resources[plan.name], self.script),
+                plan.place,
+            )
+            for plan in sorted(service.plans, key=lambda plan: plan.name)
+        }
+        return Api(
+            name,
+            FAMILY,
+            None,
+            _document(xrd, service.place),
+            compositions,
+            shared_text=self.script.sections,
+            warnings=tuple(sorted(set(findings[known:]))),
+        )
+
+    def _resources(self, plan: Plan) -> dict[str, Resource]:
+        return {
+            key: resource
+            for key, entry in plan.entries.items()
+            if (resource := self.reader.read(entry, self.patch_sets))
+        }
 
 
 def _document(obj: Json, place: Place) -> Document:
     return _Generated(place.document.file, obj, place=place)
 
 
-def _read_resources(service: Service, reader: ResourceReader) -> _Resources:
+def _read_patch_sets(service: Service, reader: ResourceReader) -> dict[str, list[CheckedPatch]]:
     place = service.place.at("baseComposition", "patchSets")
-    known = len(place.findings)
-    sets = {
+    return {
         each["name"]: reader.patches.read_all(each["patches"], place.at(index, "patches"), None)
         for index, each in enumerate(service.fields["baseComposition"].get("patchSets", []))
     }
-    if len(place.findings) > known:
-        return {}
-    return {
-        plan.name: {
-            key: resource
-            for key, entry in plan.entries.items()
-            if (resource := reader.read(entry, sets))
-        }
-        for plan in service.plans
-    }
+
+
+def _described(part: Service | Plan, default: str) -> dict[str, str]:
+    """Return its annotations. A platform refuses a whole catalog for one empty description."""
+    if part.fields.get("description", "").strip():
+        return to_annotations(part.fields)
+    message = f"{part.name} has no description, so the catalog says {default!r}; add one"
+    part.place.at("description").report("description", message, "warning")
+    return to_annotations(part.fields | {"description": default})
 
 
 def _check_same_resources(service: Service) -> None:
@@ -211,41 +252,8 @@ def _labels(service: Service, **own: object) -> dict[str, str]:
     return to_labels(shared | own)
 
 
-def _xrd(service: Service, schemas: list[Json], patches: list[CheckedPatch]) -> Json:
-    fields = service.fields
-    plural = f"{fields['xrd'].lower()}s"
-    reported = set(filter(None, map(_reported_field, patches)))
-    versions = []
-    for version, declared in zip(fields["versions"], schemas, strict=True):
-        schema = instance_schema(
-            declared, reported, has_choice=len(service.plans) > 1, is_updatable=fields["updatable"]
-        )
-        columns = version.get("additionalPrinterColumns", _COLUMNS)
-        versions.append(
-            version | {"additionalPrinterColumns": columns, "schema": {"openAPIV3Schema": schema}}
-        )
-    labels = _labels(service, bindable=fields.get("bindable"))
-    return {
-        "apiVersion": "apiextensions.crossplane.io/v1",
-        "kind": "CompositeResourceDefinition",
-        "metadata": {
-            "name": f"{plural}.{_GROUP}",
-            "labels": _COMPONENT | {FAMILY_LABEL: FAMILY} | labels,
-            "annotations": to_annotations(fields),
-        },
-        "spec": {
-            "group": _GROUP,
-            "names": {"kind": fields["xrd"], "plural": plural},
-            "connectionSecretKeys": fields.get("connectionSecretKeys", []),
-            "versions": versions,
-        },
-    }
-
-
-def _composition(
-    service: Service, plan: Plan, type_ref: Json, resources: dict[str, Resource], script: Bundle
-) -> Json:
-    labels = _labels(
+def _plan_labels(service: Service, plan: Plan) -> dict[str, str]:
+    return _labels(
         service,
         plan=plan.name,
         cluster=plan.fields.get("cluster"),
@@ -253,8 +261,48 @@ def _composition(
         # The broker does not take this from the service.
         bindable=plan.fields.get("bindable", service.fields.get("bindable")),
     )
+
+
+def _xrd(service: Service, metadata: Json, schemas: list[Json], composed: list[Resource]) -> Json:
+    fields = service.fields
+    reported = {name for it in composed for each in it.patches if (name := _reported_field(each))}
+    versions = []
+    for version, declared in zip(fields["versions"], schemas, strict=True):
+        schema = instance_schema(
+            declared,
+            reported,
+            has_choice=len(service.plans) > 1,
+            is_updatable=fields["updatable"],
+            has_parent="parent" in fields,
+        )
+        columns = version.get("additionalPrinterColumns", _COLUMNS)
+        versions.append(
+            version | {"additionalPrinterColumns": columns, "schema": {"openAPIV3Schema": schema}}
+        )
+    grants = ",".join(sorted({each.grant for each in composed if each.grant}))
+    return {
+        "apiVersion": "apiextensions.crossplane.io/v1",
+        "kind": "CompositeResourceDefinition",
+        "metadata": {
+            "name": f"{service.plural}.{GROUP}",
+            "labels": _COMPONENT | {FAMILY_LABEL: FAMILY} | metadata["labels"],
+            "annotations": metadata["annotations"] | ({GRANTS: grants} if grants else {}),
+        },
+        "spec": {
+            "group": GROUP,
+            "names": {"kind": fields["xrd"], "plural": service.plural},
+            "connectionSecretKeys": fields.get("connectionSecretKeys", []),
+            "versions": versions,
+        },
+    }
+
+
+def _composition(
+    service: Service, plan: Plan, metadata: Json, resources: dict[str, Resource], script: Bundle
+) -> Json:
+    labels = _COMPONENT | metadata["labels"]
     data = {
-        "labels": _COMPONENT | labels,
+        "labels": labels | to_labels({"plan": plan.name}),
         "instanceLabels": {name: labels[name] for name in INSTANCE_LABELS if name in labels},
         "resources": {key: resource.to_json() for key, resource in resources.items()},
     }
@@ -271,13 +319,9 @@ def _composition(
     return {
         "apiVersion": "apiextensions.crossplane.io/v1",
         "kind": "Composition",
-        "metadata": {
-            "name": plan.fields["uuid"],
-            "labels": _COMPONENT | labels,
-            "annotations": to_annotations(plan.fields),
-        },
+        "metadata": metadata | {"labels": labels},
         "spec": {
-            "compositeTypeRef": type_ref,
+            "compositeTypeRef": service.type_ref,
             "writeConnectionSecretsToNamespace": namespace,
             "mode": "Pipeline",
             "pipeline": [step],

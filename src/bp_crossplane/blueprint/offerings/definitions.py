@@ -9,6 +9,7 @@ from bp_crossplane.blueprint.offerings.language import Language
 from bp_crossplane.blueprint.offerings.shapes import NAME, PLAN, SERVICE, Place
 from bp_crossplane.manifests import Json, field, nearest
 
+GROUP = "syn.tools"
 _KEY = "serviceDefinitions"
 _ROOTS = ((_KEY,), ("parameters", "spks_crossplane", _KEY))
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -47,10 +48,35 @@ class Plan:
 
 @dataclasses.dataclass(frozen=True)
 class Service:
+    """A kind and its Compositions. A service's binding kind is one too, with a single plan."""
+
     name: str
     fields: Json
     place: Place
     plans: list[Plan]
+    binding: "Service | None" = None
+
+    @property
+    def plural(self) -> str:
+        return f"{self.fields['xrd'].lower()}s"
+
+    @property
+    def type_ref(self) -> Json:
+        version = next(each["name"] for each in self.fields["versions"] if each["referenceable"])
+        return {"apiVersion": f"{GROUP}/{version}", "kind": self.fields["xrd"]}
+
+    @property
+    def secret_keys(self) -> set[str]:
+        """The keys that its connection Secret has under every plan."""
+        supplied = [
+            {
+                str(detail.get("name", detail.get("fromConnectionSecretKey")))
+                for entry in plan.entries.values()
+                for detail in entry.fields.get("connectionDetails", [])
+            }
+            for plan in self.plans
+        ]
+        return set(self.fields.get("connectionSecretKeys") or set.intersection(*supplied))
 
 
 def merged(base: Any, overlay: Any) -> Any:
@@ -100,7 +126,24 @@ class Reader:
             self._plan(key, plan, place.at("plans", key), fields, place)
             for key, plan in fields["plans"].items()
         )
-        return Service(name, fields, place, [plan for plan in plans if plan])
+        binding = self._binding(name, fields, place.at("binding")) if "binding" in fields else None
+        return Service(name, fields, place, [plan for plan in plans if plan], binding)
+
+    def _binding(self, name: str, service: Json, place: Place) -> Service:
+        fields = {"composition": f"{service['binding']['xrd'].lower()}s.{GROUP}"}
+        fields |= {key: service[key] for key in ("baseComposition", "parent") if key in service}
+        fields |= service["binding"] | {"updatable": False}
+        self._claim("the kind", fields["xrd"], place.at("xrd"))
+        self._claim("the Composition", fields["composition"], place.at("composition"))
+        self._check_versions(service["binding"]["versions"], place.at("versions"))
+        entries = {
+            key: Entry(entry, entry, None, place.at("resources", key))
+            for key, entry in sorted(service["binding"]["resources"].items())
+            if entry is not None
+        }
+        if not entries:
+            place.at("resources").report("shape", "this binding has no resources; add one")
+        return Service(name, fields, place, [Plan("binding", {}, place, entries)])
 
     def _plan(
         self, name: str, definition: Any, place: Place, service: Json, service_place: Place

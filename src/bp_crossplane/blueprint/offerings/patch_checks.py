@@ -7,6 +7,7 @@ from typing import Any
 
 from bp_crossplane.blueprint.offerings.language import Language
 from bp_crossplane.blueprint.offerings.shapes import (
+    ANYTHING,
     BOOLEAN,
     INTEGER,
     OBJECT,
@@ -23,6 +24,7 @@ from bp_crossplane.kube import Kind
 from bp_crossplane.manifests import FieldPath, Json
 
 _PATCH_SET = "PatchSet"
+_PATTERN_TYPES = ("literal", "regexp")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -112,6 +114,8 @@ class PatchReader:
         settings, place = fields[kind], place.at(kind)
         if kind in self._language.OPERATIONS:
             self._check_operation(kind, settings, place)
+        elif kind == "match":
+            _check_match(settings, place)
         elif kind == "convert":
             asked = settings["toType"], settings.get("format", "none")
             if asked not in self._language.CONVERSIONS:
@@ -144,6 +148,20 @@ def _read_as(what: str, name: Any, shapes: dict[str, Shape], written: Json, plac
     problem = f"{what} has no type" if name is None else f"{what} {name} is not supported"
     place.at("type").report("unsupported", f"{problem}; use one of {', '.join(shapes)}")
     return None
+
+
+def _check_match(settings: Json, place: Place) -> None:
+    if settings.get("fallbackTo") == "Input" and "fallbackValue" in settings:
+        message = "with fallbackTo: Input, fallbackValue is never used; give only one"
+        place.at("fallbackValue").report("patch", message)
+    for index, pattern in enumerate(settings["patterns"]):
+        here, kind = place.at("patterns", index), pattern.get("type", "literal")
+        if kind not in pattern:
+            other = next((it for it in _PATTERN_TYPES if it in pattern), None)
+            fix = f"write type: {other}" if other else "add it"
+            here.report("patch", f"a pattern of type {kind} needs {kind}; {fix}")
+        elif kind == "regexp" and (fault := _regexp_fault({"match": pattern[kind]})):
+            here.at(kind).report("patch", fault)
 
 
 def _regexp_fault(regexp: Json) -> str | None:
@@ -189,6 +207,12 @@ def _patch_shapes(language: Language) -> dict[str, Shape]:
 
 
 def _transform_shapes(language: Language) -> dict[str, Shape]:
+    pattern = record(
+        "result",
+        type=one_of(_PATTERN_TYPES),
+        result=ANYTHING | {"nullable": True},
+        **dict.fromkeys(_PATTERN_TYPES, TEXT),
+    )
     settings = {
         "string": record(
             type=one_of(language.OPERATIONS["string"]),
@@ -209,6 +233,12 @@ def _transform_shapes(language: Language) -> dict[str, Shape]:
             format=one_of(dict.fromkeys(how for _, how in language.CONVERSIONS)),
         ),
         "map": OBJECT | {"minProperties": 1},
+        "match": record(
+            "patterns",
+            patterns=list_of(pattern, least=1),
+            fallbackValue=ANYTHING,
+            fallbackTo=one_of(("Value", "Input")),
+        ),
     }
     return {
         name: Shape("transform", record(name, type=TEXT, **{name: settings[name]}))

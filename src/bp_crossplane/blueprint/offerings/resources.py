@@ -4,12 +4,14 @@ import copy
 import dataclasses
 
 from bp_crossplane.blueprint.offerings.definitions import Entry
+from bp_crossplane.blueprint.offerings.grants import grant_for, is_refused
 from bp_crossplane.blueprint.offerings.language import Language
 from bp_crossplane.blueprint.offerings.patch_checks import CheckedPatch, PatchReader
 from bp_crossplane.blueprint.offerings.schemas import path_fault
 from bp_crossplane.blueprint.offerings.shapes import CONNECTION_DETAIL, Place
+from bp_crossplane.blueprint.tables import Table
 from bp_crossplane.kube import Kind
-from bp_crossplane.manifests import FieldPath, Json, format_path
+from bp_crossplane.manifests import FieldPath, Json, field, format_path
 
 _SOURCE_FIELDS = {
     "FromValue": "value",
@@ -28,6 +30,8 @@ class Resource:
     base: Json
     patches: list[CheckedPatch]
     details: list[Json]
+    # The resource that Crossplane needs a role for, if any.
+    grant: str | None = None
 
     def to_json(self) -> Json:
         patches = [patch.fields for patch in self.patches]
@@ -40,7 +44,8 @@ class ResourceReader:
 
     language: Language
     patches: PatchReader
-    kinds: dict[tuple[str, str], Kind]
+    tables: dict[tuple[str, str], Table]
+    _kinds: dict[tuple[str, str], Kind] = dataclasses.field(default_factory=dict)
 
     def read(self, entry: Entry, sets: dict[str, list[CheckedPatch]]) -> Resource | None:
         """Return the resource, or None after reporting what is wrong with it."""
@@ -50,8 +55,8 @@ class ResourceReader:
         patches = self.patches.read_all(
             entry.fields.get("patches", []), entry.place("patches"), sets
         )
-        kind = self.kinds.get((str(base.get("apiVersion")), str(base.get("kind"))))
-        if kind is None:
+        type_meta = str(base.get("apiVersion")), str(base.get("kind"))
+        if (table := self.tables.get(type_meta)) is None:
             named = f"{base.get('kind')} ({base.get('apiVersion')})" if base else "an empty base"
             message = (
                 f"there is no schema for {named}; use Release (helm.crossplane.io/v1beta1), or add "
@@ -59,12 +64,23 @@ class ResourceReader:
             )
             entry.place("base", "kind").report("kind", message)
             return None
+        if is_refused(table):
+            message = (
+                f"Crossplane may not create a {table.kind}, and that right would give it every "
+                "other; put the object in the Helm chart that a Release installs"
+            )
+            entry.place("base", "kind").report("rights", message)
+            return None
+        kind = self._kinds[type_meta] = self._kinds.get(type_meta) or table.to_kind()
         for patch in patches:
             self._check_paths(patch, kind)
         # What a faulty patch was meant to set would be reported again as missing.
         if len(findings) > known:
             return None
         patched, targets = self._trial(base, patches)
+        if table.namespaced and field(patched, "metadata", "namespace") is None:
+            message = f"a {kind.kind} needs metadata.namespace, as an instance has none; set it"
+            entry.place("base", "kind").report("base", message)
         for violation in kind.check_schema(patched):
             if not _is_covered(violation.path, targets) or violation.rule == "unknown-field":
                 place = entry.place("base", *violation.path)
@@ -75,7 +91,8 @@ class ResourceReader:
             self._detail(written, entry.place("connectionDetails", index), kind, patched, targets)
             for index, written in enumerate(entry.fields.get("connectionDetails", []))
         ]
-        return Resource(base, patches, details) if len(findings) == known else None
+        resource = Resource(base, patches, details, grant_for(table))
+        return resource if len(findings) == known else None
 
     def _check_paths(self, patch: CheckedPatch, kind: Kind) -> None:
         if patch.is_to_composite:
@@ -132,20 +149,20 @@ class ResourceReader:
         if detail is None:
             return {}
         named = [_SOURCE_FIELDS[detail["type"]]] if "type" in detail else _SOURCE_FIELDS.values()
-        field = next((each for each in named if each in detail), None)
+        source = next((each for each in named if each in detail), None)
         name = detail.get("name", detail.get("fromConnectionSecretKey"))
-        if field is None or name is None:
-            lacking = " or ".join(named) if field is None else "name"
+        if source is None or name is None:
+            lacking = " or ".join(named) if source is None else "name"
             message = f"this connection detail has no {lacking}; add it"
             place.report("connection", message)
             return {}
-        here = place.at(field)
-        if field == "fromFieldPath":
-            self._check_path(self.patches.path(detail[field], here), here, kind)
-        elif field != "value" and (fault := _supply_fault(detail[field], patched, targets)):
-            message = f"nothing supplies the connection key {detail[field]}; {fault}"
+        here = place.at(source)
+        if source == "fromFieldPath":
+            self._check_path(self.patches.path(detail[source], here), here, kind)
+        elif source != "value" and (fault := _supply_fault(detail[source], patched, targets)):
+            message = f"nothing supplies the connection key {detail[source]}; {fault}"
             here.report("connection", message)
-        return {"name": name, field: detail[field]}
+        return {"name": name, source: detail[source]}
 
 
 def _supply_fault(key: str, patched: Json, targets: list[FieldPath]) -> str | None:

@@ -37,6 +37,13 @@ _KEEPS_ITS_PLAN = {
     "(has(self.compositionRef) && self.compositionRef.name == oldSelf.compositionRef.name)",
     "message": "this service is not updatable, so the plan cannot change; make a new instance",
 }
+_PARENT = "parent_reference"
+_PARENT_SCHEMA = TEXT | {
+    "description": "The ID of the instance that this one lives in.",
+    "minLength": 1,
+    "maxLength": 253,
+    _RULES: [{"rule": "self == oldSelf", "message": "the parent cannot change"}],
+}
 _MAP_OF_TEXT = {"type": "object", "additionalProperties": TEXT}
 _METADATA = OBJECT | {
     "properties": {"name": TEXT, "labels": _MAP_OF_TEXT, "annotations": _MAP_OF_TEXT}
@@ -111,7 +118,12 @@ def _check_children(node: Json, place: Place, *, needs_type: bool) -> None:
 
 
 def instance_schema(
-    declared: Json, reported: Iterable[str], *, has_choice: bool, is_updatable: bool
+    declared: Json,
+    reported: Iterable[str],
+    *,
+    has_choice: bool,
+    is_updatable: bool,
+    has_parent: bool = False,
 ) -> Json:
     """Complete a version's schema. `reported` names the status fields that patches write."""
     schema: Json = {"type": "object"} | copy.deepcopy(declared)
@@ -120,6 +132,10 @@ def instance_schema(
     )
     spec["type"] = status["type"] = "object"
     parameters = spec.setdefault("properties", {}).setdefault("parameters", dict(OBJECT))
+    if has_parent:
+        parameters.pop("default", None)
+        parameters["properties"] = parameters.get("properties", {}) | {_PARENT: _PARENT_SCHEMA}
+        parameters["required"] = list(dict.fromkeys([*parameters.get("required", []), _PARENT]))
     # Leaving out `parameters` must not dodge what it requires, nor lose its defaults.
     if parameters.get("required") and "default" not in parameters:
         spec["required"] = list(dict.fromkeys([*spec.get("required", []), "parameters"]))

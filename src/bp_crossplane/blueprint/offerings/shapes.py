@@ -115,6 +115,12 @@ _VERSION = record(
     schema=record(openAPIV3Schema=OBJECT),
 )
 
+_COMPOSITE_KIND = {
+    "xrd": _form("[A-Z][A-Za-z0-9]*", 59, "a kind, such as CompositeCacheInstance"),
+    "connectionSecretKeys": list_of(_SECRET_KEY) | {"x-kubernetes-list-type": "set"},
+    "versions": list_of(_VERSION, unique_by="name", least=1) | {"default": [{"name": "v1"}]},
+}
+
 SERVICE = Shape(
     "service",
     record(
@@ -122,9 +128,16 @@ SERVICE = Shape(
         **_DESCRIBED,
         tags=list_of(TEXT),
         updatable=ANYTHING | {"default": False},
-        xrd=_form("[A-Z][A-Za-z0-9]*", 59, "a kind, such as CompositeCacheInstance"),
-        connectionSecretKeys=list_of(_SECRET_KEY) | {"x-kubernetes-list-type": "set"},
-        versions=list_of(_VERSION, unique_by="name", least=1) | {"default": [{"name": "v1"}]},
+        **_COMPOSITE_KIND,
+        parent=LABEL_VALUE,
+        credentials=OBJECT | {"minProperties": 1},
+        binding=record(
+            *("xrd", "resources"),
+            **_COMPOSITE_KIND,
+            composition=_OBJECT_NAME,
+            password=BOOLEAN | {"default": False},
+            resources=_RESOURCES,
+        ),
         baseComposition=record(
             writeConnectionSecretsToNamespace=_DNS_LABEL | {"default": "crossplane-system"},
             patchSets=list_of(
