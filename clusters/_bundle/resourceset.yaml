@@ -219,7 +219,7 @@ spec:
           healthCheckExprs:
             # Written by `bp init --update`: one for each API of the blueprint.
             - apiVersion: compose.openova.io/v1alpha1
-              kind: BusbarConfig
+              kind: AWSBucket
               current: &ready >-
                 ['Synced', 'Ready'].all(t, status.conditions.exists(c, c.type == t))
                 && status.conditions.filter(c, c.type in ['Synced', 'Ready', 'Fulfilled']).all(c,
@@ -227,10 +227,19 @@ spec:
                 && (!has(c.observedGeneration) || c.observedGeneration == metadata.generation)
                 && (!has(c.message) || !c.message.contains('[claim generation ')
                 || c.message.endsWith('[claim generation ' + string(metadata.generation) + ']')))
+            - {apiVersion: compose.openova.io/v1alpha1, kind: AWSDatabase, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: AWSReaderRole, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: AzureBucket, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: AzureDatabase, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: AzureResourceGroup, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: BusbarConfig, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: BusbarGroup, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: BusbarHook, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: BusbarVirtualKey, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: DynadotPoolAllocation, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: GCPBucket, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: GCPDatabase, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: GCPReader, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerFirewall, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerLoadBalancer, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerNetwork, current: *ready}

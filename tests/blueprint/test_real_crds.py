@@ -32,7 +32,11 @@ def test_the_derived_crds_are_accepted_within_the_cel_budget(bare_apiserver, api
     assert_accepted(bare_apiserver, derive_crds(api.xrd.data))
 
 
-@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
+# tests/clouds has the examples of the three clouds judged, whose CRDs are many.
+OWN_EXAMPLES = [path for path in EXAMPLES if path.stem not in ("aws", "azure", "gcp")]
+
+
+@pytest.mark.parametrize("path", OWN_EXAMPLES, ids=lambda path: path.name)
 def test_each_example_is_accepted_at_each_step(apiserver, claims_apiserver, path):
     blueprint, claims = own_blueprint(), example_claims(path)
     emitted = list(claims)

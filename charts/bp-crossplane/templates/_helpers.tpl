@@ -19,6 +19,16 @@ annotations:
 {{- end }}
 {{- $runtime := get ($values.runtimes | default dict) .name | default dict }}
 {{- $architectures := hasKey $runtime "architectures" | ternary $runtime.architectures .pin.architectures }}
+{{- /* A pin's arguments keep secrets or tags right, so a sovereign's only add to them. */}}
+{{- $args := concat (.pin.args | default list) ($runtime.args | default list) }}
+{{- $pod := dict }}
+{{- with .pin.podTemplate }}
+{{- $pod = include . $.root | fromYaml }}
+{{- end }}
+{{- $container := merge (dict "name" "package-runtime") (pick $runtime "resources") ($pod.container | default dict) }}
+{{- with $args }}
+{{- $_ := set $container "args" . }}
+{{- end }}
 {{- $selected := get ($runtime.nodeSelector | default dict) "kubernetes.io/arch" }}
 {{- if and $architectures $selected (not (has $selected $architectures)) }}
 {{- fail (printf "%s runs only on %s, so no node fits its nodeSelector; select other nodes, or set packages.runtimes.%s.architectures for a build of your own" .name (join " or " $architectures) .name) }}
@@ -31,13 +41,16 @@ metadata:
   {{- include "bp.metadata" .root | nindent 2 }}
 spec:
   package: {{ get ($values.overrides | default dict) .name | default $package | quote }}
+  {{- if .pin.skipDependencyResolution }}
+  skipDependencyResolution: true
+  {{- end }}
   {{- with $values.pullSecrets }}
   packagePullSecrets:
   {{- range . }}
     - name: {{ quote . }}
   {{- end }}
   {{- end }}
-{{- if or $architectures (omit $runtime "architectures") }}
+{{- if or $architectures $args $pod (omit $runtime "architectures") }}
   runtimeConfigRef:
     name: bp-crossplane-{{ .name }}
 ---
@@ -54,8 +67,8 @@ spec:
         spec:
           {{- /* Crossplane lays this over the container that runs the package. */}}
           containers:
-            - {{ merge (dict "name" "package-runtime") (pick $runtime "args" "resources") | toJson }}
-          {{- range $field, $value := pick $runtime "nodeSelector" "tolerations" }}
+            - {{ toJson $container }}
+          {{- range $field, $value := merge (pick $runtime "nodeSelector" "tolerations") (omit $pod "container") }}
           {{ $field }}: {{ toJson $value }}
           {{- end }}
           {{- with $architectures }}
@@ -78,4 +91,29 @@ credentials:
     namespace: {{ quote .namespace }}
     name: {{ quote .name }}
     key: {{ quote .key }}
+{{- end }}
+
+{{/*
+An account for a family's providers to share. Federation trusts an account's name, and the name of
+Crossplane's own changes with each revision. Takes the root, a name and, optionally, annotations.
+*/}}
+{{- define "bp.serviceAccount" }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ .name }}
+  namespace: {{ .root.Release.Namespace }}
+  {{- merge (include "bp.metadata" .root | fromYaml) (dict "annotations" (.annotations | default dict)) | toYaml | nindent 2 }}
+{{- end }}
+
+{{/* For a pin's podTemplate: a token of the pod's account. Takes its audience and its path. */}}
+{{- define "bp.projectedToken" -}}
+volumes:
+  - name: federated-token
+    projected:
+      sources:
+        - serviceAccountToken: {audience: {{ quote .audience }}, path: {{ base .path }}, expirationSeconds: 3600}
+container:
+  volumeMounts:
+    - {name: federated-token, mountPath: {{ dir .path }}, readOnly: true}
 {{- end }}

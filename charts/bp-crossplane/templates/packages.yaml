@@ -13,6 +13,7 @@
 {{- end }}
 {{- if $needed }}
 {{ include "bp.package" (dict "root" $ "kind" "Provider" "name" $name "pin" $pin) }}
+{{- if $pin.activate }}
 ---
 apiVersion: apiextensions.crossplane.io/v1alpha1
 kind: ManagedResourceActivationPolicy
@@ -21,6 +22,7 @@ metadata:
   {{- include "bp.metadata" $ | nindent 2 }}
 spec:
   activate: {{ toJson $pin.activate }}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -4,6 +4,7 @@ kind: Provider
 fields:
   spec.package: {type: string, required: true}
   spec.packagePullSecrets[].name: string
+  spec.skipDependencyResolution: boolean
   spec.runtimeConfigRef.name: {type: string, required: true}
 ---
 apiVersion: pkg.crossplane.io/v1

@@ -32,6 +32,9 @@ class Cloud:
     name: str
     is_default: bool = False
     aliases: Sequence[str] = ()
+    # What a new sovereign's inputs start with: values of the family, and of Crossplane's chart.
+    values: Json = dataclasses.field(default_factory=dict, hash=False)
+    crossplane_values: Json = dataclasses.field(default_factory=dict, hash=False)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -205,12 +208,17 @@ def _read_family(
         document=document,
         modules=modules,
         files=files,
-        cloud=cloud and Cloud(cloud["name"], cloud.get("default", False), cloud.get("aliases", ())),
+        cloud=cloud and _cloud(cloud),
         external_names=data.get("externalNames"),
         name_field=tuple(data["nameField"].split(".")) if "nameField" in data else None,
         id_fields=data.get("idFields", {}),
         unique_keys=tuple(map(_unique_key, data.get("uniqueKeys", ()))),
     )
+
+
+def _cloud(entry: Json) -> Cloud:
+    given = attributes(entry)
+    return Cloud(is_default=given.pop("default", False), **given)
 
 
 def _unique_key(entry: Json) -> UniqueKey:

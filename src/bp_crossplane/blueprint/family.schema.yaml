@@ -12,6 +12,8 @@ properties:
       name: {$ref: "#/definitions/name"}
       default: {type: boolean}
       aliases: {type: array, items: {$ref: "#/definitions/name"}}
+      values: {type: object}
+      crossplaneValues: {type: object}
   needsClusterName: {type: boolean}
   providers:
     type: object
@@ -25,7 +27,10 @@ properties:
           type: string
           description: Crossplane needs a host with a dot in it, a repository, and a tag or a digest.
           pattern: '^[^./]+(\.[^./]+)+(/[^/:@]+)+(:[^:@]+(@sha256.+)?|@sha256.+)$'
-        activate: {$ref: "#/definitions/texts"}
+        activate: {type: array, items: {$ref: "#/definitions/text"}}
+        args: {$ref: "#/definitions/texts"}
+        podTemplate: {$ref: "#/definitions/text"}
+        skipDependencyResolution: {type: boolean}
         architectures: {$ref: "#/definitions/texts"}
   values:
     type: object

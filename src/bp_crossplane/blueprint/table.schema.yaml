@@ -12,6 +12,7 @@ properties:
   reports: {type: object}
   connectionDetails: {type: array, items: *text}
   terraform: &flag {type: boolean}
+  foundByName: *flag
   replacement: {enum: [refused]}
   bookkeeping: *flag
   fields: &fields

@@ -74,6 +74,7 @@ class Table:
     replacement: Literal["refused"] | None = None
     bookkeeping: bool = False
     plural: str | None = None
+    found_by_name: bool = False
 
     @property
     def group(self) -> str:

@@ -32,7 +32,14 @@ from bp_crossplane.fleet.origin import (
 )
 from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet, Sovereign
 from bp_crossplane.kube.formats import is_dns_label
-from bp_crossplane.manifests import did_you_mean, dump, read_documents, read_text, with_line_ends_of
+from bp_crossplane.manifests import (
+    did_you_mean,
+    dump,
+    field,
+    read_documents,
+    read_text,
+    with_line_ends_of,
+)
 from bp_crossplane.workspace import Workspace, installed_source, write_files
 
 _TEMPLATES = "platform/crossplane/scaffold"
@@ -175,7 +182,12 @@ def sovereign_files(
     trust: object = {"matchOIDCIdentity": [{"issuer": ISSUER, "subject": signer}]}
     if signer.startswith(KEY_SIGNER):
         trust = {"secretRef": {"name": signer.removeprefix(KEY_SIGNER)}}
-    families = {family.key: {"enabled": each == cloud} for each, family in defaults.clouds.items()}
+    own = defaults.clouds[cloud]
+    assert own.cloud
+    # A family that is off anyway is left out, since an older chart would refuse its key.
+    usual = (it for it in defaults.clouds.values() if field(it.document.data, "values", "enabled"))
+    families = {family.key: {"enabled": False} for family in usual}
+    families[own.key] = {"enabled": True} | own.cloud.values
     texts = {
         "name": name,
         "cloud": cloud,
@@ -190,6 +202,7 @@ def sovereign_files(
     slots = {key: dump(text).removesuffix("\n") for key, text in texts.items()} | {
         "values": _block(families | ({"guard": {"enabled": True}} if guard else {})),
         "signer": _block(trust),
+        "crossplane_values": json.dumps(own.cloud.crossplane_values),
         "version": defaults.chart_version,
         "if_private": "" if setting("git-url").startswith("ssh:") else "# ",
     }

@@ -9,6 +9,7 @@ from bp_crossplane.manifests import Json, Level, field, text_at
 from bp_crossplane.plan.fields import Difference, Redactor, cost_of, differences, lists_of, value_at
 from bp_crossplane.plan.model import IF_MEANT, Action, Change, FieldChange, Hazard, HazardType
 from bp_crossplane.simulate import RESOURCE_KEY, Outcome, external_name, policies_of
+from bp_crossplane.simulate.provider import CREATE_PENDING
 
 _POLICIES = ("managementPolicies", "deletionPolicy")
 _ALLOW_DELETE = f"{GROUP}/allow-delete"
@@ -118,9 +119,10 @@ class Resources:
 
     def _goes_with(self, part: Json, parent: Json) -> bool:
         """Tell whether deleting one resource takes another along, whatever its own policies."""
+        reported_id = text_at(parent, "status", "atProvider", "id")
         return any(
             facts.parent == parent.get("kind")
-            and str(value_at(part, path)) == external_name(parent)
+            and str(value_at(part, path)) in (external_name(parent), reported_id)
             for path, facts in self._fields_of(part).items()
             if facts.parent
         ) or any(
@@ -252,7 +254,7 @@ def _substance(resource: Json) -> Json:
         place: {
             key: value
             for key, value in resource["metadata"][place].items()
-            if key not in (RESOURCE_KEY, EXTERNAL_NAME) and f"{GROUP}/" not in key
+            if key not in (RESOURCE_KEY, EXTERNAL_NAME, CREATE_PENDING) and f"{GROUP}/" not in key
         }
         for place in ("labels", "annotations")
     }

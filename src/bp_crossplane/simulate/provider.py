@@ -7,6 +7,7 @@ and a resource that is looked for exists as its spec describes it, unless it is 
 
 import abc
 import dataclasses
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -22,6 +23,9 @@ Answer = Callable[[Json, Json], Json | None]
 
 _EVERYTHING = frozenset({"Observe", "Create", "Update", "Delete"})
 _ABSENT = [{"type": "Synced", "status": "False", "message": "external resource does not exist"}]
+# The reconciler writes the time here before it creates a resource.
+CREATE_PENDING = "crossplane.io/external-create-pending"
+_SLOT = re.compile(r"\{(\w+)\}")
 _NO_TABLE = Table("", "", False, {})
 
 
@@ -114,9 +118,13 @@ class FakeProvider(Provider):
         is_absent = live is None and (external in self._world or self._was_never_made(table, asked))
         if is_absent and "Create" not in allowed:
             return resource | {"status": {"conditions": _ABSENT}}
+        was_created = text_at(previous, "metadata", "annotations", CREATE_PENDING)
+        if table.found_by_name and (is_absent or was_created):
+            annotations[CREATE_PENDING] = "2000-01-01T00:00:00Z"
         if live is None or "Update" in allowed:
             is_import = live is None and "Create" not in allowed
-            live = self._applied(table, live or {"id": own_id}, asked, is_import=is_import)
+            live = live or {"id": own_id} | _named_reports(table, own_id, asked)
+            live = self._applied(table, live, asked, is_import=is_import)
         if asked:  # An object that states nothing knows nothing that its twin does not.
             self._world[external] = live
         answered = self.answer(resource, was) if self.answer else None
@@ -146,7 +154,9 @@ class FakeProvider(Provider):
         return first or self.placeholders.id_of(self.owner, key, is_new=self._is_continued)
 
     def _was_never_made(self, table: Table, asked: Json) -> bool:
-        """Tell whether a part is missing from a parent that the claim made."""
+        """Tell whether a part is missing from a parent that the claim made, or a name is free."""
+        if table.found_by_name:
+            return self.is_creator
         facts = table.for_provider if self.is_creator else {}
         parents = {(it.parent, str(asked.get(name))) for name, it in facts.items() if it.parent}
         parent = next((live for key, live in self._world.items() if key[1:] in parents), None)
@@ -168,6 +178,15 @@ class FakeProvider(Provider):
             elif name in live:
                 live[name] = [{inner: value} | item for item in live[name]]
         return live
+
+
+def _named_reports(table: Table, name: str, asked: Json) -> Json:
+    """Fill in the reports that quote the resource's name or its fields."""
+    return {
+        path: _SLOT.sub(lambda slot: str((asked | {"name": name}).get(slot[1], slot[0])), example)
+        for path, example in (table.reports or {}).items()
+        if table.found_by_name and isinstance(example, str) and _SLOT.search(example)
+    }
 
 
 def _without_escapes(value: Any) -> Any:

@@ -1,0 +1,3 @@
+@% extends "partials/composition.yaml" %@
+@% set kind = "AWSBucket" %@
+@% set secrets_namespace = "crossplane-system" %@

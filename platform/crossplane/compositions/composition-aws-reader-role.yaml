@@ -1,0 +1,3 @@
+@% extends "partials/composition.yaml" %@
+@% set kind = "AWSReaderRole" %@
+@% set secrets_namespace = "crossplane-system" %@

@@ -1,0 +1,3 @@
+@% extends "partials/composition.yaml" %@
+@% set kind = "AzureDatabase" %@
+@% set secrets_namespace = "crossplane-system" %@

@@ -1,0 +1,3 @@
+@% extends "partials/composition.yaml" %@
+@% set kind = "GCPReader" %@
+@% set secrets_namespace = "crossplane-system" %@

@@ -1,0 +1,3 @@
+{{- define "bp.aws.pod" -}}
+serviceAccountName: bp-crossplane-aws
+{{- end }}

@@ -1,0 +1,88 @@
+cloud:
+  name: azure
+  values:
+    providerConfig: {subscriptionId: "", tenantId: "", clientId: ""}
+  # Crossplane's own default activates every kind of a provider, which are hundreds here.
+  crossplaneValues:
+    provider: {defaultActivations: []}
+
+# The family's package owns the ProviderConfig. The others would install its newest version.
+providers:
+  provider-family-azure:
+    package: xpkg.crossplane.io/crossplane-contrib/provider-family-azure:v2.7.0
+    activate: [resourcegroups.azure.upbound.io]
+    podTemplate: bp.azure.pod
+  provider-azure-storage:
+    package: xpkg.crossplane.io/crossplane-contrib/provider-azure-storage:v2.7.0
+    activate:
+      - accounts.storage.azure.upbound.io
+      - containers.storage.azure.upbound.io
+    skipDependencyResolution: true
+    podTemplate: bp.azure.pod
+  provider-azure-network:
+    package: xpkg.crossplane.io/crossplane-contrib/provider-azure-network:v2.7.0
+    activate:
+      - privatednszones.network.azure.upbound.io
+      - privatednszonevirtualnetworklinks.network.azure.upbound.io
+      - subnets.network.azure.upbound.io
+      - virtualnetworks.network.azure.upbound.io
+    skipDependencyResolution: true
+    podTemplate: bp.azure.pod
+  provider-azure-dbforpostgresql:
+    package: xpkg.crossplane.io/crossplane-contrib/provider-azure-dbforpostgresql:v2.7.0
+    activate:
+      - flexibleservers.dbforpostgresql.azure.upbound.io
+      - flexibleserveractivedirectoryadministrators.dbforpostgresql.azure.upbound.io
+    skipDependencyResolution: true
+    podTemplate: bp.azure.pod
+
+values:
+  enabled: false
+  providerConfig:
+    # Set to false to bring your own ProviderConfig default-azure.
+    create: true
+    # Workload identity: the managed identity with this client ID must have a federated credential
+    # for the ServiceAccount bp-crossplane-azure.
+    subscriptionId: ""
+    tenantId: ""
+    clientId: ""
+
+valuesSchema:
+  properties:
+    providerConfig:
+      type: object
+      additionalProperties: false
+      properties:
+        create: {type: boolean}
+        subscriptionId: &id
+          type: string
+          description: Write the ID in the form 00000000-0000-0000-0000-000000000000.
+          pattern: ^([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})?$
+        tenantId: *id
+        clientId: *id
+
+externalNames: sovereign
+nameField: spec.parameters.name
+
+uniqueKeys:
+  - rule: duplicate-name
+    kinds: [AzureBucket, AzureDatabase]
+    scope: fleet
+    field: spec.parameters.name
+    what: the {kind} name {spec.parameters.name}
+    fix: choose another name
+  - rule: duplicate-name
+    kinds: [AzureResourceGroup]
+    field: spec.parameters.name
+    what: the resource group {spec.parameters.name} of {spec.providerConfigRef.name}
+    fix: choose another name
+  - rule: duplicate-name
+    kinds: [AzureDatabase]
+    field: spec.parameters.network.name
+    what: the network {spec.parameters.network.name} in the group {metadata.namespace}/{spec.parameters.resourceGroupRef.name}
+    fix: give each database a network of its own
+  - rule: duplicate-name
+    kinds: [AzureDatabase]
+    field: spec.parameters.network.dnsZone
+    what: the zone {spec.parameters.network.dnsZone} in the group {metadata.namespace}/{spec.parameters.resourceGroupRef.name}
+    fix: give each database a zone of its own
