@@ -71,6 +71,8 @@ def test_a_fleet_with_only_its_own_offering_builds_and_lists_it(tmp_path):
         ("medium", "For a department.", True, medium),
         ("small", "For a team.", False, {"displayName": "small"}),
     ]
+    anything = {"$schema": "http://json-schema.org/draft-04/schema#", "type": "object"}
+    schemas = {"service_instance": {it: {"parameters": anything} for it in ("create", "update")}}
     assert json.loads(bp("catalog", cwd=tmp_path).stdout)["services"] == [
         {
             "id": SERVICE_ID,
@@ -84,7 +86,7 @@ def test_a_fleet_with_only_its_own_offering_builds_and_lists_it(tmp_path):
             "metadata": {"displayName": "Lantern", "version": "4.2"},
             "plans": [
                 {"id": PLANS[name], "name": name, "description": description, "free": False}
-                | {"bindable": bindable, "metadata": metadata}
+                | {"bindable": bindable, "metadata": metadata, "schemas": schemas}
                 for name, description, bindable, metadata in plans
             ],
         }

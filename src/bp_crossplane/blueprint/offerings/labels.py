@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable
 
 from bp_crossplane.blueprint.model import Api
+from bp_crossplane.catalog import PREFIX, broker_fields
 from bp_crossplane.manifests import Json
 
 FAMILY = "offerings"
-PREFIX = "service.syn.tools/"
 # What the broker copies from a plan to an instance, beside the cluster, which is set only once.
 INSTANCE_LABELS = tuple(PREFIX + name for name in ("id", "name", "plan", "sla"))
 
@@ -29,12 +29,6 @@ def to_annotations(definition: Json) -> dict[str, str]:
         for name in ("metadata", "tags")
         if name in definition
     }
-
-
-def broker_fields(obj: Json) -> dict[str, str]:
-    """Read the labels and annotations of an XRD or a Composition, without their prefix."""
-    entries = obj["metadata"]["labels"] | obj["metadata"]["annotations"]
-    return {key.removeprefix(PREFIX): entries[key] for key in entries if key.startswith(PREFIX)}
 
 
 def plan_clusters(apis: Iterable[Api]) -> list[str]:
