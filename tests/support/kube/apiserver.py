@@ -258,6 +258,7 @@ class ApiServer:
             "--endpoint-reconciler-type=none",
             "--enable-priority-and-fairness=false",
             "--cert-dir=certs",
+            "--authorization-mode=RBAC",
             "--token-auth-file=tokens.csv",
             "--service-account-issuer=https://localhost",
             "--service-account-key-file=sa.key",

@@ -1,0 +1,5 @@
+"""The offerings of a cluster, served over the Open Service Broker API 2.17.
+
+The cluster is the only state, so any replica can answer any request. This package runs alone in the
+broker's image, and imports nothing of the build.
+"""

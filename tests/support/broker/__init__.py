@@ -1,0 +1,1 @@
+"""A running broker, a platform that calls it, and a cluster for it to serve."""
