@@ -240,11 +240,15 @@ spec:
             - {apiVersion: compose.openova.io/v1alpha1, kind: GCPBucket, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: GCPDatabase, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: GCPReader, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerCertificate, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerFirewall, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerFloatingIP, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerLoadBalancer, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerNetwork, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerPlacementGroup, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerSSHKey, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerServer, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerServerPool, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerVolume, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: LocalHostEnvironment, current: *ready}
             - {apiVersion: syn.tools/v1, kind: CompositeValkeyInstance, current: *ready}

@@ -471,6 +471,7 @@ spec:
     namespace: infrastructure
     name: control-plane-1
 status:
+  leavesResource: true
   management: Manage
   privateIPv4: 10.0.1.9
   publicIPv4: 192.0.2.10

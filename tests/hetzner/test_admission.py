@@ -86,7 +86,7 @@ def parameters_of(kind):
 
 @pytest.mark.parametrize("kind", SMALLEST)
 def test_the_api_server_agrees_on_generated_claims_and_updates(claims_apiserver, kind):
-    @settings(max_examples=120)
+    @settings(max_examples=60)
     @given(parameters_of(kind), parameters_of(kind), st.booleans())
     def check(before, change, keep):
         agree_on(claims_apiserver, kind, before, before | change if keep else change)

@@ -13,12 +13,6 @@ from support.live.claims import (
     edited,
     server_by_hand,
 )
-from support.live.control_plane import condition
-
-
-def is_left_for(sovereign, claim, user):
-    said = condition(sovereign.get(claim), "Fulfilled").get("message", "")
-    return f"in place for server {user['id']}" in said
 
 
 def test_only_own_deletes_and_never_what_is_protected(sovereign, hetzner):
@@ -69,7 +63,7 @@ def test_a_server_that_no_claim_knows_keeps_its_firewall_network_and_volume(sove
     )
     hetzner.by_hand("volume", "data", "attach", server=stranger["id"])
     sovereign.poll()
-    assert is_left_for(sovereign, FIREWALL, stranger)
+    assert sovereign.is_left_for(FIREWALL, stranger)
 
     sovereign.delete(*claims)
 

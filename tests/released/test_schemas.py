@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import sys
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from support import REPO
 from support.harness.cli import run
 
+RULES = "x-kubernetes-validations"
 PRINT_SCHEMAS = """
 import json, pathlib
 from bp_crossplane.blueprint import load_blueprint
@@ -45,6 +47,18 @@ def inlined(node, root):
     return {name: inlined(item, root) for name, item in node.items()}
 
 
+def without_rules_on_new_fields(node, old_text):
+    """A rule that passes whenever a new field is absent cannot refuse an old claim."""
+    if not isinstance(node, dict):
+        return node
+    kept = {name: without_rules_on_new_fields(item, old_text) for name, item in node.items()}
+    for rule in node.get(RULES, []):
+        absences = re.findall(r"(?:^|\|\| )!has\([\w.]+\.(\w+)\)(?= \|\||$)", rule["rule"])
+        if any(f'"{name}"' not in old_text for name in absences):
+            kept[RULES] = [each for each in kept[RULES] if each is not rule]
+    return kept
+
+
 def breaks(release, old, new):
     pair = [{"properties": {k: inlined(v, v) for k, v in each.items()}} for each in (old, new)]
     return printed(release, PRINT_BREAKS, pair)
@@ -66,7 +80,15 @@ def test_no_claim_field_or_chart_value_is_removed_or_tightened(release, then, no
     overrides = then[0]["values"]["properties"]["packages"]["properties"]["overrides"]["properties"]
     reworded = ["", ".packages.mirror", *(f".packages.overrides.{name}" for name in overrides)]
     expected = [f"values{path}: a rule or pattern is new" for path in reworded]
-    assert breaks(release, then[0], now[0]) == expected
+    # The enum of load balancer types became a pattern that has them all.
+    widened = (
+        "HetznerLoadBalancer.compose.openova.io.spec.parameters.type: a rule or pattern is new"
+    )
+    schemas = {
+        name: without_rules_on_new_fields(now[0][name], json.dumps(old))
+        for name, old in then[0].items()
+    }
+    assert breaks(release, then[0], schemas) == [widened, *expected]
 
 
 def test_every_chart_value_keeps_its_default(then, now):

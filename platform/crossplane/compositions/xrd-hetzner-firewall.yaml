@@ -1,11 +1,12 @@
 @% extends "partials/hetzner-xrd.yaml" %@
+@% import "partials/hetzner-fields.yaml" as field %@
 @% set kind = "HetznerFirewall" %@
 @% set required = ["name"] %@
 @% set columns = {"FIREWALL-ID": ".status.firewallId"} %@
 
 @% block description %@
-A firewall for the public interfaces of servers. A server's claim attaches it; whatever else it
-is applied to stays as it is.
+A firewall for the public interfaces of servers. A server's claim attaches it, or it applies itself
+by label; whatever else it is applied to stays as it is.
 @% endblock %@
 
 @% block parameters %@
@@ -84,12 +85,25 @@ rules:
         type: string
         description: A note that Hetzner's console shows.
         maxLength: 255
+labelSelectors:
+  <<: *set
+  description: >-
+    Applies the firewall to every server that a selector matches, now or later. They are the exact
+    set; left out, the live ones stay. An old selector is taken off before a new one is applied, so
+    to change one without a gap, add the new one in an earlier commit.
+  minItems: 1
+  maxItems: 50
+  items:
+    @{ field.label_selector() | indent(4) }@
 @% endblock %@
 
 @% block rules %@
 - rule: has(self.rules) || !has(oldSelf.rules)
   fieldPath: .rules
   message: cannot be removed, because the provider never sends an empty list and the old rules would stay open; keep one rule
+- rule: has(self.labelSelectors) || !has(oldSelf.labelSelectors)
+  fieldPath: .labelSelectors
+  message: cannot be removed, because the provider never sends an empty list and the old selectors would stay; keep one that matches no server
 @% endblock %@
 
 @% block reported %@

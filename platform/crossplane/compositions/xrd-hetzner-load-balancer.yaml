@@ -1,4 +1,5 @@
 @% extends "partials/hetzner-xrd.yaml" %@
+@% import "partials/hetzner-fields.yaml" as field %@
 @% import "partials/rules.yaml" as rule %@
 @% set kind = "HetznerLoadBalancer" %@
 @% set required = ["name", "type"] %@
@@ -20,8 +21,8 @@ name:
   maxLength: 128
 type:
   type: string
-  description: The size, which sets the limits on services, targets and connections.
-  enum: [lb11, lb21, lb31]
+  description: The size, such as `lb11`, `lb21` or `lb31`. It sets the limits on services, targets and connections.
+  pattern: ^lb[0-9]{2,3}$
 region:
   <<: *location
   description: The location, such as `fsn1`.
@@ -56,18 +57,16 @@ targetServerRefs:
   <<: *refs
   description: HetznerServer claims to send traffic to.
   maxItems: 150
+targetPoolRefs:
+  <<: *refs
+  description: HetznerServerPool claims to send traffic to. Members come and go with the pool, by its label.
+  maxItems: 50
 targetLabelSelectors:
   <<: *set
   description: Sends traffic to every server that a selector matches, such as `catalyst.openova.io/role=worker`.
   maxItems: 50
   items:
-    type: string
-    description: A Hetzner label selector, such as `env=prod,tier in (web,api)`.
-    maxLength: 1000
-    pattern: ^[!a-zA-Z0-9]([-a-zA-Z0-9_./=!,() ]*[a-zA-Z0-9=)])?$
-    x-kubernetes-validations:
-      - rule: self.matches('^[^()]*([(][^()]+[)][^()]*)*$')
-        message: has a parenthesis that is unmatched, nested or empty; write a set as tier in (web,api)
+    @{ field.label_selector() | indent(4) }@
 targetIps:
   <<: *set
   description: The addresses of dedicated servers of the same account to send traffic to.
@@ -104,6 +103,9 @@ services:
           || has(self.http.redirectHttp) && self.http.redirectHttp)
         fieldPath: .http
         message: can have certificateIds and redirectHttp only with the protocol https
+      - rule: self.protocol != 'http' || !has(self.http) || !has(self.http.certificateRefs)
+        fieldPath: .http
+        message: can have certificateRefs only with the protocol https
     properties:
       protocol:
         type: string
@@ -167,6 +169,11 @@ services:
             minItems: 1
             maxItems: 50
             items: *id
+          certificateRefs:
+            <<: *refs
+            description: HetznerCertificate claims. With `certificateIds` they are the exact set.
+            minItems: 1
+            maxItems: 50
           redirectHttp: {type: boolean, description: Redirects port 80 to this `https` service.}
           stickySessions: {type: boolean, description: Keeps a client on one target with a cookie.}
           cookieName: {type: string, maxLength: 100, pattern: '^\S+$', description: "That cookie's name, with no spaces."}
@@ -181,8 +188,8 @@ deleteProtection: *delete-protection
 - @{ rule.not_both("region", "networkZone") }@
 - @{ rule.set_at_creation("region") }@
 - @{ rule.not_both("networkId", "networkRef") }@
-@% for field in ["privateIp", "publicInterface"] %@
-- @{ rule.needs_one_of(field, "networkId", "networkRef") }@
+@% for name in ["privateIp", "publicInterface"] %@
+- @{ rule.needs_one_of(name, "networkId", "networkRef") }@
 @% endfor %@
 - rule: "!has(self.usePrivateIp) || !self.usePrivateIp || has(self.networkId) || has(self.networkRef)"
   fieldPath: .usePrivateIp

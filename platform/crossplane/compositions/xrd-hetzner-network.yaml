@@ -8,7 +8,7 @@
 } %@
 
 @% block description %@
-A private network and its subnets. It spans the locations of one network zone.
+A private network with its subnets and routes. It spans the locations of one network zone.
 @% endblock %@
 
 @% block parameters %@
@@ -80,6 +80,39 @@ subnets:
         <<: *id
         description: The numeric ID of the Robot vSwitch, in quotes.
         x-kubernetes-validations: [*is-id, *fixed]
+routes:
+  type: array
+  description: >-
+    Static routes. Under `Manage` and `Own`, removing an entry deletes that route, and a new gateway
+    deletes it and adds another. One that the claim never listed stays, as the cloud controller's do.
+  maxItems: 100
+  x-kubernetes-list-type: map
+  x-kubernetes-list-map-keys: [destination]
+  items:
+    type: object
+    required: [destination]
+    x-kubernetes-validations:
+      - rule: has(self.gateway) != has(self.gatewayServerRef)
+        message: needs either gateway or gatewayServerRef
+    properties:
+      destination:
+        type: string
+        description: A private range outside the subnets, or `0.0.0.0/0` for a NAT gateway.
+        maxLength: 18
+        x-kubernetes-validations:
+          - *is-range
+          - rule: >-
+              !isCIDR(self) || self == '0.0.0.0/0' || cidr('10.0.0.0/8').containsCIDR(self)
+              || cidr('172.16.0.0/12').containsCIDR(self) || cidr('192.168.0.0/16').containsCIDR(self)
+            message: must be 0.0.0.0/0, or lie within 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16
+      gateway:
+        <<: *private-ip
+        description: The address in this network that the traffic goes to.
+      gatewayServerRef:
+        <<: *ref
+        description: >-
+          The HetznerServer claim that the traffic goes to, in place of `gateway`. This must be the
+          server's first network. The server itself has to be set up to forward.
 exposeRoutesToVswitch:
   type: boolean
   description: Offers the network's routes to its vSwitch. Left out, the live setting stays.
@@ -106,6 +139,11 @@ deleteProtection: *delete-protection
     || cidr(self.subnetIpRange).containsCIDR(s.ipRange)))
   fieldPath: .subnets
   message: must not overlap subnetIpRange; give each subnet a range of its own
+- rule: >-
+    !has(self.routes) || !isCIDR(self.ipRange) || self.routes.all(r, !has(r.gateway)
+    || !isIP(r.gateway) || cidr(self.ipRange).containsIP(r.gateway))
+  fieldPath: .routes
+  message: must each have a gateway within ipRange
 @% endblock %@
 
 @% block reported %@

@@ -1,4 +1,5 @@
 @% extends "partials/hetzner-xrd.yaml" %@
+@% import "partials/hetzner-fields.yaml" as field %@
 @% import "partials/rules.yaml" as rule %@
 @% set kind = "HetznerServer" %@
 @% set required = ["name", "serverType", "image", "region"] %@
@@ -23,38 +24,14 @@ name:
     An adopted server must have this name before anything is written to it.
   maxLength: 253
   pattern: ^[a-zA-Z0-9]([-a-zA-Z0-9]{0,61}[a-zA-Z0-9])?(\.[a-zA-Z0-9]([-a-zA-Z0-9]{0,61}[a-zA-Z0-9])?)*$
-role:
-  type: string
-  description: Becomes the label `catalyst.openova.io/role`.
-  enum: [control-plane, worker, edge]
-serverType:
-  type: string
-  description: >-
-    A Hetzner server type, such as `cx33`, `cpx22`, `ccx13` or `cax21` (ARM). A change powers the
-    server off hard, resizes it and starts it again; if Hetzner refuses, it stays off.
-  maxLength: 16
-  pattern: ^c[a-z]{0,2}x[0-9]{2,3}(-[a-z]+)?$
-  x-kubernetes-validations:
-    - rule: self.startsWith('cax') == oldSelf.startsWith('cax')
-      message: cannot change between ARM and x86; add a new claim instead
-keepDisk:
-  type: boolean
-  description: Keeps the disk's size when `serverType` changes. A disk that has grown rules out a smaller type for good.
-  default: true
-image:
-  type: string
-  description: An image's name, such as `ubuntu-24.04` or `docker-ce`, or a snapshot's numeric ID in quotes.
-  maxLength: 128
-  pattern: ^[a-zA-Z0-9][-a-zA-Z0-9._]*$
-  x-kubernetes-validations:
-    - *fixed
-    - rule: >-
-        !self.matches('^[0-9]+$')
-        || !self.startsWith('0') && (size(self) < 16 || size(self) == 16 && self <= '9007199254740991')
-      message: is a number but no Hetzner ID; copy the snapshot's ID again
 region:
   <<: *location
   description: The location, such as `fsn1`, `nbg1`, `hel1`, `ash`, `hil` or `sin`.
+@% with is_pool = false %@@% include "partials/hetzner-server-fields.yaml" %@@% endwith %@
+sshKeyName:
+  <<: *hetzner-name
+  description: The name of an SSH key in the project, for root. With no key at all, Hetzner mails a root password.
+  x-kubernetes-validations: [*fixed]
 networkId: &network-id
   <<: *id
   description: The numeric ID of a private network to join, in quotes. Removing it detaches the server.
@@ -105,72 +82,27 @@ additionalNetworks:
 publicNet:
   type: object
   description: Which public addresses a new server gets. Left out, it gets both.
-  x-kubernetes-validations: [*fixed]
-  properties:
-    ipv4Enabled: {type: boolean, default: true, description: Gives the server a public IPv4 address.}
-    ipv6Enabled: {type: boolean, default: true, description: Gives the server a public IPv6 range.}
-sshKeyName:
-  <<: *hetzner-name
-  description: The name of an SSH key in the project, for root. With no key at all, Hetzner mails a root password.
-  x-kubernetes-validations: [*fixed]
-sshKeyNames:
-  <<: *set
-  description: The names of further SSH keys in the project.
-  maxItems: 50
-  items: *hetzner-name
-  x-kubernetes-validations: [*fixed]
-sshKeyIds:
-  <<: *set
-  description: The numeric IDs of SSH keys in the project, in quotes.
-  maxItems: 50
-  items: *id
-  x-kubernetes-validations: [*fixed]
-sshKeyRefs:
-  <<: *refs
-  description: HetznerSSHKey claims whose keys the server gets.
-  maxItems: 50
-  x-kubernetes-validations: [*fixed]
-firewallIds:
-  <<: *set
-  description: >-
-    The numeric IDs of firewalls, in quotes. With `firewallRefs` they are the exact set, and any
-    other is detached. With neither, the live ones stay, so the last one has to be detached in
-    Hetzner.
-  maxItems: 5
-  items: *id
-firewallRefs:
-  <<: *refs
-  description: HetznerFirewall claims to attach.
-  maxItems: 5
-userData:
-  type: string
-  description: Cloud-init text of up to 32 KiB. It is stored in Git and in the claim, so use `userDataFrom` for anything secret.
-  maxLength: 32768
   x-kubernetes-validations:
     - *fixed
-    - rule: size(bytes(self)) <= 32768
-      message: is longer than Hetzner's 32 KiB; fetch the rest from the script
-userDataFrom:
-  type: object
-  description: >-
-    Takes the cloud-init text from a Secret, once: a later change to the Secret leaves the server
-    alone. The provider's Server object holds the text in the clear.
-  required: [secretKeyRef]
-  x-kubernetes-validations: [*fixed]
+@% for version in ["ipv4", "ipv6"] %@
+    - rule: self.@{ version }@Enabled || !has(self.@{ version }@Id)
+      fieldPath: .@{ version }@Id
+      message: cannot be set while @{ version }@Enabled is false; remove one of the two
+@% endfor %@
   properties:
-    secretKeyRef:
-      type: object
-      description: A key of a Secret in the claim's namespace.
-      required: [name, key]
-      properties:
-        name:
-          <<: *object-name
-          description: The Secret's name.
-        key:
-          type: string
-          description: The key, made of letters, digits, `-`, `_` and `.`.
-          maxLength: 253
-          pattern: ^[-._a-zA-Z0-9]+$
+    @{ field.public_switches() | indent(4) }@
+    ipv4Id:
+      <<: *id
+      description: >-
+        The numeric ID, in quotes, of an unassigned primary IPv4 address in the server's location,
+        to take in place of a new one. The provider has no kind for primary IPs, so make it in
+        Hetzner; switch its auto-delete off if it is to outlive the server.
+    ipv6Id:
+      <<: *id
+      description: The same for a primary IPv6 range.
+placementGroupRef:
+  <<: *ref
+  description: The HetznerPlacementGroup claim to be in. Hetzner moves only a server that is off.
 placementGroupName:
   <<: *object-name
   description: >-
@@ -179,10 +111,7 @@ placementGroupName:
   pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
 placementGroupId:
   <<: *id
-  description: A placement group's numeric ID, in quotes. With neither this nor a name, the live group stays.
-backups:
-  type: boolean
-  description: Daily backups. Switching them off erases all that exist. Left out, the live setting stays.
+  description: A placement group's numeric ID, in quotes. With no group stated, the live one stays.
 deleteProtection:
   <<: *delete-protection
   description: >-
@@ -195,11 +124,13 @@ deleteProtection:
 - @{ rule.not_both("networkId", "networkRef") }@
 - @{ rule.not_both("userData", "userDataFrom") }@
 - @{ rule.not_both("placementGroupName", "placementGroupId") }@
-@% for field in ["privateIp", "aliasIps"] %@
-- @{ rule.needs_one_of(field, "networkId", "networkRef") }@
+- @{ rule.not_both("placementGroupName", "placementGroupRef") }@
+- @{ rule.not_both("placementGroupId", "placementGroupRef") }@
+@% for name in ["privateIp", "aliasIps"] %@
+- @{ rule.needs_one_of(name, "networkId", "networkRef") }@
 @% endfor %@
-@% for field in ["userData", "userDataFrom", "sshKeyName", "sshKeyNames", "sshKeyIds", "sshKeyRefs", "publicNet"] %@
-- @{ rule.set_at_creation(field) }@
+@% for name in ["userData", "userDataFrom", "sshKeyName", "sshKeyNames", "sshKeyIds", "sshKeyRefs", "publicNet"] %@
+- @{ rule.set_at_creation(name) }@
 @% endfor %@
 - rule: "!has(self.firewallIds) || !has(self.firewallRefs) || size(self.firewallIds) + size(self.firewallRefs) <= 5"
   fieldPath: .firewallRefs
@@ -237,4 +168,9 @@ publicIPv6:
 privateIPv4:
   type: string
   description: The address in the first private network.
+  example: 10.255.255.254
+notCreated:
+  type: boolean
+  description: True while the claim has yet to make its server.
+@{ field.leaves_resource() }@
 @% endblock %@

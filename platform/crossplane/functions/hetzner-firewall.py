@@ -1,4 +1,7 @@
-"""A firewall. Servers attach themselves, so `applyTo` is never sent and stays as it is."""
+"""A firewall. Servers attach themselves, and `applyTo` detaches whatever it leaves out.
+
+So it has the live servers beside the claim's label selectors, and is written only if those differ.
+"""
 
 import ipaddress
 from typing import Any
@@ -7,7 +10,7 @@ from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.core import Composite, Json, run
 from shared.hetzner import NETWORK_API, Parent, hetzner_kind
-from shared.hetzner_usages import GOES, STAYS, users
+from shared.hetzner_usages import BY_LABEL, staying_users
 
 FIREWALL = hetzner_kind(NETWORK_API, "Firewall")
 
@@ -34,14 +37,9 @@ def canonical_rules(rules: list[Json] | None) -> set[Any]:
     }
 
 
-def staying_users(firewall: Parent, firewall_id: str) -> set[str]:
-    """Name what the firewall protects, but for the servers that are deleted with their claims."""
-    applied = {
-        f"server {entry['server']}" if entry.get("server") else f"label {entry['labelSelector']}"
-        for entry in firewall.live.get("applyTo") or []
-    }
-    going, staying = (users(firewall.xr, FIREWALL.kind, firewall_id, it) for it in (GOES, STAYS))
-    return (applied - going) | staying
+def applied(entries: list[Json] | None, field: str) -> list[Any]:
+    """Return the servers, or the label selectors, of an `applyTo`."""
+    return sorted(entry[field] for entry in entries or [] if entry.get(field))
 
 
 def compose_firewall(xr: Composite) -> None:
@@ -49,12 +47,22 @@ def compose_firewall(xr: Composite) -> None:
     firewall = Parent(xr, "firewall", FIREWALL)
     stated = [provider_rule(rule) for rule in xr.parameters.get("rules", [])]
     live = [provider_rule(rule) for rule in firewall.settings.get("rule") or []]
+    servers, selectors = (
+        applied(firewall.live.get("applyTo"), field) for field in ("server", "labelSelector")
+    )
     if firewall.id and firewall.level == "Own":
-        firewall.leave_for(staying_users(firewall, firewall.id))
+        unclaimed = [] if "labelSelectors" in xr.parameters else selectors
+        users = staying_users(xr, FIREWALL.kind, firewall.id, servers)
+        firewall.leave_for([*users, *(f"label {each}" for each in unclaimed)])
+    if selectors:
+        firewall.object_labels = BY_LABEL
+    claimed = [{"labelSelector": each} for each in xr.parameters.get("labelSelectors", [])]
+    apply_to = [*claimed, *({"server": each} for each in servers)] if claimed else None
+    firewall.sent_sparingly = {"applyTo"}
     firewall.compose(
-        {"rule": stated or None},
+        {"rule": stated or None, "applyTo": apply_to},
         unread={"rule": None if stated else live or None},
-        canonical={"rule": canonical_rules},
+        canonical={"rule": canonical_rules, "applyTo": lambda it: applied(it, "labelSelector")},
     )
     xr.status["firewallId"] = firewall.published_id
     firewall.finish()

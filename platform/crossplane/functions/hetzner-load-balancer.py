@@ -35,26 +35,40 @@ def health_check(service: Json, live: Json) -> list[Json] | None:
     return [present(check)]
 
 
-def http_settings(service: Json, live: Json) -> list[Json] | None:
+def certificates_of(balancer: Parent, service: Json) -> list[int] | None:
+    """List a service's certificates, or None while a reference is open."""
+    http = service.get("http", {})
+    refs = http.get("certificateRefs", [])
+    referred = balancer.references.resolve_all("HetznerCertificate", refs, "certificateId")
+    if referred is None:
+        return None
+    return [int(text) for text in dict.fromkeys([*http.get("certificateIds", []), *referred])]
+
+
+def http_settings(service: Json, certificates: list[int], live: Json) -> list[Json] | None:
     """Lay the stated HTTP settings over the live ones."""
-    stated = dict(service.get("http", {}))
-    if "certificateIds" in stated:
-        stated["certificates"] = [int(text) for text in stated.pop("certificateIds")]
-    settings = block(live, "http") | stated
+    http = service.get("http", {})
+    stated = {name: it for name, it in http.items() if not name.startswith("certificate")}
+    settings = block(live, "http") | stated | present({"certificates": certificates or None})
     if not settings.get("cookieLifetime"):
         settings.pop("cookieLifetime", None)
     return [settings] if settings and service["protocol"] != "tcp" else None
 
 
-def compose_service(parts: Parts, balancer_id: str, service: Json) -> None:
+def compose_service(
+    parts: Parts, balancer_id: str, service: Json, certificates: list[int] | None
+) -> None:
     """Ask for one service. This kind alone takes the load balancer's ID as a string."""
     key = f"service-{service['listenPort']}"
+    if certificates is None:
+        parts.leave_undecided(key)
+        return
     stated = {
         "protocol": service["protocol"],
         "destinationPort": service["destinationPort"],
         "proxyprotocol": service["proxyProtocol"],
         "healthCheck": health_check(service, parts.settings(key)),
-        "http": http_settings(service, parts.settings(key)),
+        "http": http_settings(service, certificates, parts.settings(key)),
     }
     identity = {"loadBalancerId": balancer_id, "listenPort": service["listenPort"]}
     parts.add(key, SERVICE, identity, stated)
@@ -74,12 +88,12 @@ def compose_attachment(xr: Composite, parts: Parts, balancer_id: str, network_id
     return parts.live(key)
 
 
-def wanted_targets(parameters: Json, server_ids: list[str]) -> dict[str, Json]:
+def wanted_targets(parameters: Json, server_ids: list[str], pools: list[str]) -> dict[str, Json]:
     """Key each target by what it points at."""
     targets: dict[str, Json] = {}
     for server_id in [*parameters.get("targetServerIds", []), *server_ids]:
         targets[f"target-server-{server_id}"] = {"type": "server", "serverId": int(server_id)}
-    for selector in parameters.get("targetLabelSelectors", []):
+    for selector in [*parameters.get("targetLabelSelectors", []), *pools]:
         targets[f"target-labels-{selector}"] = {"type": "label_selector", "labelSelector": selector}
     for address in parameters.get("targetIps", []):
         targets[f"target-ip-{address}"] = {"type": "ip", "ip": address}
@@ -131,6 +145,9 @@ def compose_load_balancer(xr: Composite) -> None:
     network_id = referred_id(balancer, parameters, "network", "HetznerNetwork")
     refs = parameters.get("targetServerRefs", [])
     server_ids = balancer.references.resolve_all("HetznerServer", refs, "serverId")
+    refs = parameters.get("targetPoolRefs", [])
+    pools = balancer.references.resolve_all("HetznerServerPool", refs, "labelSelector")
+    services = [(it, certificates_of(balancer, it)) for it in parameters.get("services", [])]
     balancer.compose(
         {
             "loadBalancerType": parameters["type"],
@@ -146,11 +163,13 @@ def compose_load_balancer(xr: Composite) -> None:
         parts.leave_undecided("network-")
     if server_ids is None:
         parts.leave_undecided("target-server-")
+    if pools is None:
+        parts.leave_undecided("target-labels-")
     if balancer.id:
         attachment = compose_attachment(xr, parts, balancer.id, network_id) if network_id else {}
-        for service in parameters.get("services", []):
-            compose_service(parts, balancer.id, service)
-        targets = wanted_targets(parameters, server_ids or [])
+        for service, certificates in services:
+            compose_service(parts, balancer.id, service, certificates)
+        targets = wanted_targets(parameters, server_ids or [], pools or [])
         compose_targets(balancer, parts, balancer.id, targets, attached=bool(attachment))
         xr.status["privateIPv4"] = attachment.get("ip")
     xr.status["loadBalancerId"] = balancer.published_id

@@ -4,20 +4,19 @@ A new server lists its networks itself, so that they are there when cloud-init r
 not read that list, so a server that exists has an attachment for each.
 """
 
-import base64
-
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.core import Composite, Json, present, run
 from shared.drift import difference, mirror
-from shared.hetzner import SERVER_API, Parent, hetzner_kind, referred_id
-from shared.hetzner_usages import used_by
+from shared.hetzner import NETWORK_API, SERVER_API, Parent, hetzner_kind, referred_id
+from shared.hetzner_objects import reported
+from shared.hetzner_secrets import secret_text
+from shared.hetzner_usages import BY_LABEL, used_by
 from shared.parts import Parts
 
 SERVER = hetzner_kind(SERVER_API, "Server")
 ATTACHMENT = hetzner_kind(SERVER_API, "NetworkAttachment")
 CREATE_ONLY = ("userData", "sshKeys", "publicNet")
-LARGEST_USER_DATA = 32 * 1024
 SECONDS_BETWEEN_STATUS_CHECKS = 30
 
 
@@ -25,24 +24,15 @@ def read_user_data(xr: Composite) -> str | None:
     """Return the cloud-init text, or None while its Secret cannot be used."""
     if "userDataFrom" not in xr.parameters:
         return str(xr.parameters.get("userData", ""))
-    ref = xr.parameters["userDataFrom"]["secretKeyRef"]
-    source = f"Key {ref['key']} of Secret {ref['name']}"
-    if xr.namespace is None:
-        message = "userDataFrom reads a Secret in the claim's namespace, so it needs a claim."
-        xr.not_ready("InvalidUserData", message)
-        return None
-    secret = xr.fetch("v1", "Secret", ref["name"], xr.namespace)
-    encoded = (secret.body.get("data") or {}).get(ref["key"]) if secret else None
-    if not encoded:
-        message = f"{source} is missing or empty; create it in namespace {xr.namespace}."
-        xr.not_ready("WaitingForSecret", message)
-        return None
-    content = base64.b64decode(encoded)
-    text = content.decode(errors="replace")
-    if len(content) > LARGEST_USER_DATA or text.encode() != content:
-        xr.not_ready("InvalidUserData", f"{source} must be UTF-8 text of at most 32 KiB.")
-        return None
-    return text
+    return secret_text(xr, "userDataFrom", invalid="InvalidUserData")
+
+
+def public_net(stated: Json) -> Json:
+    """Spell `publicNet` as the provider does."""
+    return {
+        name.removesuffix("Id"): int(value) if name.endswith("Id") else value
+        for name, value in stated.items()
+    }
 
 
 def create_only_fields(server: Parent) -> Json | None:
@@ -63,7 +53,7 @@ def create_only_fields(server: Parent) -> Json | None:
     return {
         "userData": user_data or None,
         "sshKeys": list(dict.fromkeys(keys)) or None,
-        "publicNet": [parameters["publicNet"]] if "publicNet" in parameters else None,
+        "publicNet": [public_net(parameters["publicNet"])] if "publicNet" in parameters else None,
     }
 
 
@@ -101,9 +91,24 @@ def wanted_firewalls(server: Parent) -> list[int] | None:
     return sorted({int(text) for text in [*parameters.get("firewallIds", []), *referred]})
 
 
+def firewalls_by_label(server: Parent, wanted: list[int]) -> list[int]:
+    """List the further firewalls that the server has through their claims' label selectors."""
+    further = {*(server.live.get("firewallIds") or [])} - {*wanted}
+    found = server.xr.fetch_all(NETWORK_API, "Firewall", BY_LABEL) if further else []
+    selecting = {
+        int(live["id"])
+        for live in map(reported, found)
+        if live and server.id not in [str(it.get("server")) for it in live.get("applyTo") or []]
+    }
+    return sorted(further & selecting)
+
+
 def wanted_placement_group(server: Parent) -> int | None:
     """Return the placement group's ID, 0 for none, or None while its object has no ID."""
     parameters = server.xr.parameters
+    if "placementGroupRef" in parameters:
+        found = referred_id(server, parameters, "placementGroup", "HetznerPlacementGroup")
+        return int(found) if found else None
     name = parameters.get("placementGroupName")
     if not name:
         return int(parameters.get("placementGroupId", 0))
@@ -165,6 +170,8 @@ def compose_main(server: Parent, networks: list[Json] | None) -> None:
         unread["network"] = server.sent.get("network") if networks is None else networks or None
         if firewalls is None:
             unread["firewallIds"] = server.sent.get("firewallIds")
+    # The stated firewalls are the exact set, and Hetzner refuses to detach one of these.
+    by_label = firewalls_by_label(server, firewalls or [])
     stated = {
         "serverType": type_to_send(server),
         "image": stated_image(server),
@@ -173,14 +180,14 @@ def compose_main(server: Parent, networks: list[Json] | None) -> None:
         # Hetzner wants the two protections equal.
         "deleteProtection": parameters.get("deleteProtection"),
         "rebuildProtection": parameters.get("deleteProtection"),
-        "firewallIds": firewalls or None,
+        "firewallIds": sorted(firewalls + by_label) if firewalls else None,
         "placementGroupId": group or None,
     }
     report_power(server)
     server.compose(stated, unread=unread)
     # A firewall is in use until it is detached. With none stated, the claim detaches none.
-    if firewalls != []:
-        server.used |= used_by(mirror(server.live, ("firewallIds",)))
+    in_use = by_label if firewalls == [] else server.live.get("firewallIds")
+    server.used |= used_by({"firewallIds": in_use})
 
 
 def compose_server(xr: Composite) -> None:
@@ -210,6 +217,8 @@ def compose_server(xr: Composite) -> None:
     xr.status["privateIPv4"] = addresses[0] if addresses else None
     xr.status["publicIPv4"] = server.live.get("ipv4Address") or None
     xr.status["publicIPv6"] = server.live.get("ipv6Address") or None
+    xr.status["notCreated"] = (server.made and server.id is None) or None
+    xr.status["leavesResource"] = server.would_be_left or None
     parts.finish()
 
 

@@ -35,6 +35,46 @@ forProvider:
 reports: {}
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
+kind: Route
+terraform: true
+replacement: refused
+id: "{networkId}-{destination}"
+forProvider:
+  networkId: {type: number, change: replacement, parent: Network}
+  destination: {type: string, change: replacement}
+  gateway: {type: string, change: replacement}
+reports: {}
+---
+apiVersion: network.hetzner.crossplane.io/v1alpha1
+kind: ManagedCertificate
+terraform: true
+replacement: refused
+forProvider:
+  name: string
+  labels: {type: map, resetIfOmitted: true}
+  domainNames: {type: list, change: replacement, listType: set}
+  domainNames[]: string
+reports:
+  certificate: placeholder
+  notValidAfter: "2999-01-01T00:00:00Z"
+---
+apiVersion: network.hetzner.crossplane.io/v1alpha1
+kind: Certificate
+terraform: true
+replacement: refused
+forProvider:
+  # An import cannot read the private key, so any update would replace the certificate.
+  name: {type: string, change: replacement}
+  labels: {type: map, change: replacement, resetIfOmitted: true}
+  certificate: {type: string, change: replacement}
+  privateKeySecretRef: {type: object, change: replacement, writeOnly: true}
+  privateKeySecretRef.namespace: {type: string, required: true}
+  privateKeySecretRef.name: {type: string, required: true}
+  privateKeySecretRef.key: {type: string, required: true}
+reports:
+  notValidAfter: "2999-01-01T00:00:00Z"
+---
+apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Firewall
 terraform: true
 replacement: refused
@@ -50,6 +90,9 @@ forProvider:
   rule[].destinationIps: {type: list, listType: set}
   rule[].destinationIps[]: string
   rule[].description: string
+  applyTo: {type: list, listType: set}
+  applyTo[].labelSelector: string
+  applyTo[].server: number
 reports: {}
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
@@ -62,6 +105,41 @@ forProvider:
   publicKey: {type: string, change: replacement}
 reports:
   fingerprint: placeholder
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: PlacementGroup
+terraform: true
+replacement: refused
+forProvider:
+  name: string
+  labels: {type: map, resetIfOmitted: true}
+  type: string
+reports: {}
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: FloatingIP
+terraform: true
+replacement: refused
+forProvider:
+  name: string
+  labels: {type: map, resetIfOmitted: true}
+  type: {type: string, change: replacement}
+  homeLocation: {type: string, change: replacement}
+  description: {type: string, resetIfOmitted: true}
+  deleteProtection: {type: boolean, resetIfOmitted: true}
+reports:
+  ipAddress: 192.0.2.30
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: FloatingIPAssignment
+terraform: true
+replacement: refused
+id: "{floatingIpId}"
+forProvider:
+  floatingIpId: {type: number, change: replacement, parent: FloatingIP}
+  # The provider could move it in place, but Hetzner may refuse an address that is assigned.
+  serverId: {type: number, change: replacement}
+reports: {}
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: Server
@@ -81,6 +159,8 @@ forProvider:
     {type: list, change: outage, why: changing the public addresses powers the server off, writeOnly: true}
   publicNet[].ipv4Enabled: boolean
   publicNet[].ipv6Enabled: boolean
+  publicNet[].ipv4: number
+  publicNet[].ipv6: number
   network: {type: list, listType: set, listKey: networkId, writeOnly: true}
   network[].networkId: {type: number, change: outage, why: the server is detached from the network}
   network[].ip: {type: string, change: outage, why: the server is detached and attached again, computed: true}

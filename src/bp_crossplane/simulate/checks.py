@@ -1,5 +1,6 @@
 """What `bp validate` makes of each claim's outcome."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -60,11 +61,11 @@ def check_claims(
             for each in outcome.referents
             if each not in known and blueprint.api_of({"apiVersion": each.group, "kind": each.kind})
         )
-    report.findings += _cycles(outcomes)
+    report.findings += _cycles(outcomes, simulator)
     return outcomes
 
 
-def _cycles(outcomes: dict[Identity, Outcome]) -> Iterator[Finding]:
+def _cycles(outcomes: dict[Identity, Outcome], simulator: Simulator) -> Iterator[Finding]:
     """Find claims that wait for each other. The simulator takes the last of them to be Ready."""
 
     def awaited(identity: Identity) -> Iterator[Identity]:
@@ -82,6 +83,9 @@ def _cycles(outcomes: dict[Identity, Outcome]) -> Iterator[Finding]:
             if (following := next(trail[last], None)) is None:
                 done.add(trail.popitem()[0])
             elif following in trail:
+                cycle = [*list(trail)[list(trail).index(following) :], following]
+                if any(simulator.has_id_without(*pair) for pair in itertools.pairwise(cycle)):
+                    continue
                 claim = outcomes[last].claim
                 message = (
                     f"{claim} refers to {following}, which leads back to it, so each waits for the "

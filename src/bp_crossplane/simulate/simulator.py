@@ -17,6 +17,7 @@ NEVER_STABLE = "the Composition never comes to rest; it must ask for a steady st
 # Both keep the recursion within Python's stack.
 _MAX_REFERENCE_CHAIN = 30
 _MAX_NESTING = 5
+_MAX_ROUNDS = 4
 
 
 class ChildRefusedError(CompositionError):
@@ -45,21 +46,15 @@ class Simulator:
         # Those of the claims, and those of the composites that they compose.
         self._outcomes: dict[Identity, Outcome | FindingsError] = {}
         self._under_way: set[Identity] = set()
+        # The claims that were asked for while under way, with their outcomes of the round before.
+        self._last_round: dict[Identity, Outcome | None] = {}
+        self._silent: Identity | None = None
 
     def outcome(self, identity: Identity) -> Outcome:
         """Settle one of `claims`, once. A Composition that fails is a finding on the claim."""
         if identity not in self._outcomes:
-            claim = self.claims[identity]
-            self._under_way.add(identity)
-            try:
-                tree = self._simulate(claim).tree()
-                self._outcomes.update((each.claim.identity, each) for each in tree)
-            except CompositionError as error:
-                message = f"{claim} cannot be composed: {error}"
-                finding = claim.document.finding((), "composition", message)
-                self._outcomes[identity] = FindingsError([finding])
-            finally:
-                self._under_way.remove(identity)
+            run = self._run if self._under_way else self._run_with_cycles
+            run(identity)
         found = self._outcomes[identity]
         if isinstance(found, FindingsError):
             raise found
@@ -71,6 +66,12 @@ class Simulator:
         """Reconcile a claim until nothing moves, from nothing or from where `prior` left it."""
         return self._settle(claim, prior, provider, 0)
 
+    def has_id_without(self, identity: Identity, referent: Identity) -> bool:
+        """Tell whether a claim publishes its ID while one of its referents publishes nothing."""
+        claim, apart = self.claims[identity], Simulator(self.blueprint, self.claims, self.values)
+        apart._silent = referent
+        return self.blueprint.id_field(claim.api) in apart.outcome(identity).status
+
     def look_up(self, wanted: Requirement, composite: Json) -> list[Json]:
         """Answer a script that asks for other objects."""
         api = self.blueprint.api_of(wanted.stub)
@@ -81,6 +82,34 @@ class Simulator:
         if wanted.name is None:
             identities = [key for key, each in self.claims.items() if wanted.selects(each.obj)]
         return [found for each in identities if (found := self._referent(each, wanted))]
+
+    def _run(self, identity: Identity) -> None:
+        claim = self.claims[identity]
+        self._under_way.add(identity)
+        try:
+            tree = self._simulate(claim).tree()
+            self._outcomes.update((each.claim.identity, each) for each in tree)
+        except CompositionError as error:
+            message = f"{claim} cannot be composed: {error}"
+            finding = claim.document.finding((), "composition", message)
+            self._outcomes[identity] = FindingsError([finding])
+        finally:
+            self._under_way.remove(identity)
+
+    def _run_with_cycles(self, identity: Identity) -> None:
+        """Run claims that refer to each other again, each on what the others last published."""
+        known, self._last_round = len(self._outcomes), {}
+        for _ in range(_MAX_ROUNDS):
+            while len(self._outcomes) > known:
+                self._outcomes.popitem()
+            given = _statuses(self._last_round)
+            self._run(identity)
+            found = {each: self._outcomes.get(each) for each in self._last_round}
+            self._last_round = {
+                k: it if isinstance(it, Outcome) else None for k, it in found.items()
+            }
+            if _statuses(self._last_round) == given:
+                break
 
     def _simulate(self, claim: Claim) -> Outcome:
         return self.settle(claim)
@@ -97,6 +126,8 @@ class Simulator:
 
     def _referent(self, identity: Identity, wanted: Requirement) -> Json | None:
         """Return a claim with its status. What it does not publish in a simulation is made up."""
+        if identity == self._silent:
+            return self.claims[identity].obj
         try:
             outcome = self._find(identity)
         except FindingsError:  # It is reported as that claim's own.
@@ -115,7 +146,9 @@ class Simulator:
 
     def _find(self, identity: Identity) -> Outcome | None:
         """Settle a referent. None if there is none, or if it is waiting for the one that asks."""
-        if identity in self._under_way or len(self._under_way) > _MAX_REFERENCE_CHAIN:
+        if identity in self._under_way:
+            return self._last_round.setdefault(identity, None)
+        if len(self._under_way) > _MAX_REFERENCE_CHAIN:
             return None
         if not identity.namespace and identity not in self.claims:
             # Any claim may compose it.
@@ -150,7 +183,8 @@ class Simulator:
             way = Shortcut() if shortcut and outcome.children else shortcut
             return reconcile(api, composite, values, look_up, observed, details, shortcut=way)
 
-        while not outcome.is_stable and len(outcome.steps) < MAX_STEPS:
+        # A change may roll through the composites one at a time.
+        while not outcome.is_stable and len(outcome.steps) < MAX_STEPS + len(outcome.children):
             rendered = step(observed)
             composite, before = rendered.composite, observed
             kept = _drop_unwanted(outcome, before, rendered, provider)
@@ -226,6 +260,10 @@ class Simulator:
         return any(map(self._is_missing, outcome.referents)) or any(
             each.complete and not each.rendered.ready for each in awaited
         )
+
+
+def _statuses(outcomes: Mapping[Identity, Outcome | None]) -> dict[Identity, Json]:
+    return {identity: outcome.status for identity, outcome in outcomes.items() if outcome}
 
 
 def _drop_unwanted(

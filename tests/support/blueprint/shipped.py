@@ -21,6 +21,10 @@ SMALLEST = {
     "Server": {"serverType": "cx33", "image": "ubuntu-24.04", "region": "fsn1"},
     "Volume": {"size": 20, "region": "fsn1"},
     "LoadBalancer": {"type": "lb11", "region": "fsn1"},
+    "PlacementGroup": {},
+    "FloatingIP": {"type": "ipv4", "region": "fsn1"},
+    "Certificate": {"domainNames": ["a.example.net"]},
+    "ServerPool": {"count": 2, "serverType": "cx33", "image": "ubuntu-24.04", "regions": ["fsn1"]},
 }
 
 

@@ -7,6 +7,8 @@ from support.blueprint.shipped import ANYWHERE, PUBLIC_KEY
 ZONE = {"networkZone": "eu-central"}
 SECRET = {"secretKeyRef": {"name": "join", "key": "script"}}
 REF = {"name": "main"}
+UPLOAD = {"domainNames": None} | {it: {"secretKeyRef": REF} for it in ("certificateFrom", "privateKeyFrom")}  # fmt: skip
+PRIVATE = {"publicNet": {"ipv4Enabled": False, "ipv6Enabled": False}}
 
 
 def rule(**fields):
@@ -28,6 +30,10 @@ def services(**fields):
 
 def subnets(*ranges):
     return ZONE | {"subnets": [{"ipRange": each} for each in ranges]}
+
+
+def routes(destination="0.0.0.0/0", **fields):
+    return {"routes": [{"destination": destination} | fields]}
 
 
 def hosts(count):
@@ -60,6 +66,18 @@ RIGHT = {
     "a balancer in a zone": ("LoadBalancer", ZONE | {"region": None}),
     "selector and address targets": ("LoadBalancer", {"targetLabelSelectors": ["a in (b,c),!d"], "targetIps": ["2001:db8::1"]}),
     "a volume at its server": ("Volume", {"region": None, "serverRef": REF, "automount": True}),
+    "a balancer type of the future": ("LoadBalancer", {"type": "lb41"}),
+    "a certificate by name": ("LoadBalancer", services(protocol="https", http={"certificateRefs": [REF]})),
+    "a route to a server": ("Network", routes(gatewayServerRef=REF)),
+    "a route to an address": ("Network", routes("10.244.0.0/24", gateway="10.0.1.2")),
+    "a firewall by label": ("Firewall", {"labelSelectors": ["role in (a,b)"]}),
+    "primary IPs": ("Server", {"publicNet": {"ipv4Id": "1", "ipv6Id": "2"}}),
+    "a placement group": ("PlacementGroup", {}),
+    "a floating IP for a failover tool": ("FloatingIP", {"type": "ipv6"}),
+    "a wildcard certificate": ("Certificate", {"domainNames": ["*.example.net", "xn--bro-hoa.de"]}),
+    "an uploaded certificate": ("Certificate", UPLOAD),
+    "an empty pool": ("ServerPool", {"count": 0}),
+    "a pool with retired and adopted members": ("ServerPool", {"name": "a-1", "retiredMembers": ["a-1-2"], "adoptedMembers": [{"name": "a-1-1", "id": "7"}]}),
     "a key as ssh-keygen saves it": ("SSHKey", {"publicKey": PUBLIC_KEY + "\n"}),
 }  # fmt: skip
 
@@ -134,6 +152,25 @@ WRONG = {
     "a volume below 10 GB": ("Volume", {"size": 9}, "size"),
     "a volume that is nowhere": ("Volume", {"region": None}, "region"),
     "a mount with no server": ("Volume", {"automount": True}, "automount"),
+    "a server type as a balancer's": ("LoadBalancer", {"type": "cx33"}, "type"),
+    "a named certificate on http": ("LoadBalancer", services(protocol="http", http={"certificateRefs": [REF]}), "services[0].http"),
+    "a route with no gateway": ("Network", routes(), "routes[0]"),
+    "a route with two gateways": ("Network", routes(gateway="10.0.1.2", gatewayServerRef=REF), "routes[0]"),
+    "a route to a public range": ("Network", routes("8.8.8.0/24", gateway="10.0.1.2"), "routes[0].destination"),
+    "a gateway outside": ("Network", routes(gateway="10.1.0.2"), "routes"),
+    "no selector": ("Firewall", {"labelSelectors": []}, "labelSelectors"),
+    "a primary IP that is switched off": ("Server", {"publicNet": {"ipv4Id": "1", "ipv4Enabled": False}}, "publicNet.ipv4Id"),
+    "two placement groups": ("Server", {"placementGroupId": "1", "placementGroupRef": REF}, "placementGroupRef"),
+    "a floating IP on two servers": ("FloatingIP", {"serverId": "1", "serverRef": REF}, "serverRef"),
+    "a URL as a domain": ("Certificate", {"domainNames": ["https://example.net"]}, "domainNames[0]"),
+    "a certificate with no key": ("Certificate", UPLOAD | {"privateKeyFrom": None}, "privateKeyFrom"),
+    "managed and uploaded": ("Certificate", UPLOAD | {"domainNames": ["example.net"]}, "certificateFrom"),
+    "101 members": ("ServerPool", {"count": 101}, "count"),
+    "one location twice": ("ServerPool", {"regions": ["fsn1", "fsn1"]}, "regions"),
+    "another pool's member": ("ServerPool", {"retiredMembers": ["a-b-1"]}, "retiredMembers"),
+    "a member with no number": ("ServerPool", {"retiredMembers": ["a-x"]}, "retiredMembers[0]"),
+    "another pool's label": ("ServerPool", {"labels": {"compose.openova.io/pool": "b"}}, "name"),
+    "members with no network": ("ServerPool", PRIVATE, "publicNet"),
     "a private key": ("SSHKey", {"publicKey": "-----BEGIN OPENSSH PRIVATE KEY-----"}, "publicKey"),
 }  # fmt: skip
 
@@ -159,5 +196,15 @@ UPDATES = {
     "a volume moved": ("Volume", {"serverId": "1"}, {"serverId": "2"}, "serverId"),
     "another protocol": ("LoadBalancer", services(), services(protocol="http"), "services[0].protocol"),
     "a region for a zone": ("LoadBalancer", {}, ZONE | {"region": None}, "region"),
+    "a pool's new template": ("ServerPool", {}, {"image": "debian-13", "userData": "a", "regions": ["hel1"], "sshKeyNames": ["a"]}, None),
+    "a renamed pool": ("ServerPool", {}, {"name": "b"}, "name"),
+    "a pool that joins a network": ("ServerPool", {}, {"networkRef": REF}, "networkRef"),
+    "the last selector removed": ("Firewall", {"labelSelectors": ["a"]}, {}, "labelSelectors"),
+    "a floating IP moved": ("FloatingIP", {"serverId": "1"}, {"serverId": "2"}, None),
+    "another home": ("FloatingIP", {}, {"region": "hel1"}, "region"),
+    "a renamed managed certificate": ("Certificate", {}, {"name": "b"}, None),
+    "a renamed uploaded certificate": ("Certificate", UPLOAD, UPLOAD | {"name": "b"}, "name"),
+    "labels on an uploaded certificate": ("Certificate", UPLOAD, UPLOAD | {"labels": {"a": "b"}}, "labels"),
+    "another domain": ("Certificate", {}, {"domainNames": ["b.example.net"]}, "domainNames"),
     "another key": ("SSHKey", {}, {"publicKey": PUBLIC_KEY.replace("ILt", "ILu")}, "publicKey"),
 }  # fmt: skip

@@ -34,11 +34,11 @@ class Member:
 
     @property
     def resources(self):
-        """The objects that stand for a resource: no witness, probe or Usage."""
+        """The objects that stand for a resource: no witness, probe, Usage or composite."""
         return {
             key: obj
             for key, obj in self.objects.items()
-            if obj["kind"] != USAGE and WATCHES not in obj["metadata"]["annotations"]
+            if "forProvider" in obj["spec"] and WATCHES not in obj["metadata"]["annotations"]
         }
 
     def policies(self, key):
@@ -68,7 +68,7 @@ class Cluster:
     def settle(self, *claims):
         """Apply claims and run until nothing moves. Returns the last one's Member."""
         members = [self.apply(claim) for claim in claims]
-        for _ in range(30):
+        for _ in range(80):
             before = self._snapshot()
             self.compose()
             self.provide()
@@ -77,13 +77,14 @@ class Cluster:
         raise AssertionError("the cluster never comes to rest")
 
     def compose(self):
-        for member in self.members.values():
-            self._compose(member)
+        for member in list(self.members.values()):
+            if _identity(member.claim) in self.members:
+                self._compose(member)
 
     def provide(self, only=lambda key: True):
         for member in self.members.values():
             for key, obj in member.objects.items():
-                if only(key) and obj["kind"] != USAGE:
+                if only(key) and "forProvider" in obj["spec"]:
                     self.hetzner.reconcile(obj)
 
     def delete(self, claim):
@@ -115,6 +116,11 @@ class Cluster:
             required.extend(found)
             return found
 
+        for obj in filter(blueprint.api_of, member.objects.values()):
+            if child := self.members[_identity(obj)].rendered:
+                seen = {"observedGeneration": child.composite["metadata"]["generation"]}
+                status = child.composite["status"]
+                obj["status"] = status | {"conditions": [it | seen for it in status["conditions"]]}
         observed = copy.deepcopy(member.objects)
         member.rendered = reconcile(api, composite, blueprint.values(), lookup, observed)
         self.history.append((composite, observed, required, member.rendered))
@@ -122,9 +128,16 @@ class Cluster:
             self._delete(member.objects.pop(key))
         for key, resource in member.rendered.resources.items():
             member.objects[key] = _applied(copy.deepcopy(resource), member.objects.get(key))
+            if blueprint.api_of(resource):
+                child = self.apply({k: v for k, v in member.objects[key].items() if k != "status"})
+                child.claim["metadata"]["generation"] = member.objects[key]["metadata"][
+                    "generation"
+                ]
 
     def _delete(self, obj):
-        if obj["kind"] != USAGE:
+        if _identity(obj) in self.members:
+            self.delete(obj)
+        elif obj["kind"] != USAGE:
             self.hetzner.delete(obj)
 
     def _snapshot(self):

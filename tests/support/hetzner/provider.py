@@ -17,10 +17,22 @@ LEGAL_POLICIES = [
     for extra in ["", "Update", "Delete", "Create", "Create Update", "Create Delete"]
 ] + [{"Observe", "Create", "Update", "Delete"}]
 PARENTS = {"Network", "Firewall", "SSHKey", "Server", "Volume", "LoadBalancer"}
+PARENTS |= {"PlacementGroup", "FloatingIP", "Certificate", "ManagedCertificate"}
+# The parts that are found by name, and how the name is made.
+NAMED = {
+    "Subnet": "{networkId}-{ipRange}",
+    "Route": "{networkId}-{destination}",
+    "VolumeAttachment": "{volumeId}",
+    "FloatingIPAssignment": "{floatingIpId}",
+}
 REPLACES = {
     "Server": ["image", "location"],
     "Network": ["ipRange"],
     "Subnet": ["type", "networkZone", "vswitchId"],
+    "Route": ["gateway"],
+    "FloatingIP": ["type", "homeLocation"],
+    "Certificate": ["certificate"],
+    "ManagedCertificate": ["domainNames"],
     "SSHKey": ["publicKey"],
     "Volume": ["location"],
     "VolumeAttachment": ["serverId"],
@@ -29,7 +41,7 @@ REPLACES = {
     "LoadBalancerService": ["protocol"],
 }
 # An import never reads these, so giving one afterwards plans a replacement.
-CREATE_ONLY = ["userData", "sshKeys"]
+CREATE_ONLY = ["userData", "sshKeys", "privateKeySecretRef"]
 NOT_READ = {*CREATE_ONLY, "publicNet", "keepDisk", "format", "automount"}
 WIPED_IF_OMITTED = {
     "labels": {},
@@ -40,12 +52,15 @@ WIPED_IF_OMITTED = {
     "placementGroupId": 0,
     "enablePublicInterface": True,
     "aliasIps": [],
+    "description": "",
 }
 ASSIGNED = {
     "Server": {"status": "running", "ipv4Address": "203.0.113.10", "ipv6Address": "2001:db8::1"},
     "LoadBalancer": {"ipv4": "203.0.113.20", "ipv6": "2001:db8::2"},
     "NetworkAttachment": {"ip": "10.0.1.99"},
     "Volume": {"linuxDevice": "/dev/disk/by-id/scsi-0HC_Volume", "location": "fsn1"},
+    "FloatingIP": {"ipAddress": "203.0.113.30"},
+    "ManagedCertificate": {"certificate": "issued", "notValidAfter": "2999-01-01T00:00:00Z"},
     "SSHKey": {"fingerprint": "48:b0:b5"},
 }
 ABSENT = "observe failed: external resource does not exist"
@@ -106,7 +121,7 @@ class Hetzner:
 
     def _key(self, obj):
         kind, fields = obj["kind"], obj["spec"]["forProvider"]
-        if kind in PARENTS or kind in ("Subnet", "VolumeAttachment"):
+        if kind in PARENTS or kind in NAMED:
             return kind, obj["metadata"]["annotations"].get(EXTERNAL_NAME)
         if kind == "NetworkAttachment":
             return (
@@ -160,10 +175,8 @@ class Hetzner:
         kind = obj["kind"]
         if kind in PARENTS:
             key = kind, str(next(self._ids))
-        elif kind == "Subnet":
-            key = kind, f"{wanted['networkId']}-{wanted['ipRange']}"
-        elif kind == "VolumeAttachment":
-            key = kind, str(wanted["volumeId"])
+        elif kind in NAMED:
+            key = kind, NAMED[kind].format(**wanted)
         obj["metadata"]["annotations"][EXTERNAL_NAME] = key[1]
         live = self.has(*key, **copy.deepcopy(wanted))
         self.writes.append(("create", *key))

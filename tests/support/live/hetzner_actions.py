@@ -36,8 +36,9 @@ def location(name):
     return {"id": 1 + list(ZONES).index(name), "name": name, "network_zone": ZONES[name]}
 
 
-def servers_behind(project, firewall):
-    return [it for it in project.resources["server"].values() if firewall["id"] in it["firewalls"]]
+def servers_in(project, group):
+    servers = project.resources["server"].values()
+    return [it["id"] for it in servers if (it["placement_group"] or {}).get("id") == group["id"]]
 
 
 def _listed(kind, name_or_id):
@@ -53,17 +54,17 @@ def _addresses(project, network_id):
     return {ipaddress.ip_address(it["ip"]) for it in places if it["network"] == network_id}
 
 
-def _place(member, network_id):
+def place_in(member, network_id):
     return next((it for it in member["private_net"] if it["network"] == network_id), None)
 
 
-def _nothing_more(project, resource, body):
+def nothing_more(project, resource, body):
     pass
 
 
-def _attach(project, member, body):
+def attach(project, member, body):
     network = project.get("network", body["network"])
-    refuse_if(_place(member, network["id"]), 409, "server_already_attached", "already attached")
+    refuse_if(place_in(member, network["id"]), 409, "server_already_attached", "already attached")
     taken = _addresses(project, network["id"])
     ranges = [ipaddress.ip_network(it["ip_range"]) for it in network["subnets"]]
     free = (str(ip) for each in ranges for ip in each.hosts() if ip not in taken)
@@ -73,15 +74,17 @@ def _attach(project, member, body):
     member["private_net"].append(place | {"alias_ips": body.get("alias_ips") or []})
 
 
-def _detach(project, member, body):
-    place = _place(member, body["network"])
+def detach(project, member, body):
+    place = place_in(member, body["network"])
     refuse_if(not place, 422, "server_not_attached_to_network", "not attached to the network")
     member["private_net"].remove(place)
 
 
 def network_create(project, network, body):
     exposed = body.get("expose_routes_to_vswitch", False)
-    network.update(ip_range=body["ip_range"], subnets=[], expose_routes_to_vswitch=exposed)
+    network.update(
+        ip_range=body["ip_range"], subnets=[], routes=[], expose_routes_to_vswitch=exposed
+    )
 
 
 def network_delete(project, network, body):
@@ -107,26 +110,15 @@ def network_delete_subnet(project, network, body):
     network["subnets"] = [it for it in network["subnets"] if it["ip_range"] != body["ip_range"]]
 
 
-def firewall_set_rules(project, firewall, body):
-    firewall["rules"] = body.get("rules") or []
+def network_add_route(project, network, body):
+    is_taken = any(it["destination"] == body["destination"] for it in network["routes"])
+    refuse_if(is_taken, 422, "invalid_input", "the destination overlaps another route's")
+    network["routes"].append(body)
 
 
-def firewall_delete(project, firewall, body):
-    refuse_if(servers_behind(project, firewall), 422, "resource_in_use", "firewall is still in use")
-
-
-def firewall_apply_to_resources(project, firewall, body):
-    for entry in body["apply_to"]:
-        applied = project.get("server", entry["server"]["id"])["firewalls"]
-        refuse_if(firewall["id"] in applied, 422, "firewall_already_applied", "already applied")
-        applied.append(firewall["id"])
-
-
-def firewall_remove_from_resources(project, firewall, body):
-    for entry in body["remove_from"]:
-        applied = project.get("server", entry["server"]["id"])["firewalls"]
-        refuse_if(firewall["id"] not in applied, 422, "firewall_already_removed", "not applied")
-        applied.remove(firewall["id"])
+def network_delete_route(project, network, body):
+    refuse_if(body not in network["routes"], 404, "not_found", "route not found")
+    network["routes"].remove(body)
 
 
 def ssh_key_create(project, key, body):
@@ -137,7 +129,13 @@ def server_create(project, server, body):
     server_type = _listed("server_type", body["server_type"])
     switches = body.get("public_net") or {}
     public = {"ipv4": {"id": 1, "ip": "203.0.113.10"}, "ipv6": {"id": 2, "ip": "2001:db8::/64"}}
+    for name in [each for each in public if each in switches]:
+        public[name]["id"] = switches[name]
+    group = body.get("placement_group") and project.get("placement_group", body["placement_group"])
+    is_full = group and len(servers_in(project, group)) == 10
+    refuse_if(is_full, 400, "service_error", "placement group contains already 10 servers")
     server.update(
+        placement_group=group and {"id": group["id"]},
         status="running" if body.get("start_after_create", True) else "off",
         server_type=server_type,
         primary_disk_size=server_type["disk"],
@@ -153,14 +151,16 @@ def server_create(project, server, body):
         given_user_data=body.get("user_data"),
         given_keys=[project.get("ssh_key", each)["name"] for each in body.get("ssh_keys", [])],
     )
+    is_apart = server["firewalls"] and not server["public_net"]
+    refuse_if(is_apart, 422, "private_net_only_server", "the server has no public interface")
     for network_id in body.get("networks", []):
-        _attach(project, server, {"network": network_id})
+        attach(project, server, {"network": network_id})
 
 
 def server_delete(project, server, body):
-    for volume in project.resources["volume"].values():
-        if volume["server"] == server["id"]:
-            volume["server"] = None
+    for held in (*project.resources["volume"].values(), *project.resources["floating_ip"].values()):
+        if held["server"] == server["id"]:
+            held["server"] = None
     for balancer in project.resources["load_balancer"].values():
         kept = [it for it in balancer["targets"] if it.get("server") != {"id": server["id"]}]
         balancer["targets"] = kept
@@ -193,7 +193,7 @@ def server_disable_backup(project, server, body):
 
 
 def server_change_alias_ips(project, server, body):
-    _place(server, body["network"])["alias_ips"] = body["alias_ips"] or []
+    place_in(server, body["network"])["alias_ips"] = body["alias_ips"] or []
 
 
 def volume_create(project, volume, body):
@@ -223,86 +223,36 @@ def volume_resize(project, volume, body):
     volume["size"] = body["size"]
 
 
-def load_balancer_create(project, balancer, body):
-    addresses = {"ipv4": {"ip": "203.0.113.20"}, "ipv6": {"ip": "2001:db8::2"}}
-    balancer.setdefault("location", location("fsn1"))
-    balancer.update(
-        public_net={"enabled": True} | addresses, private_net=[], services=[], targets=[]
-    )
-    load_balancer_change_type(project, balancer, body)
-    load_balancer_change_algorithm(
-        project, balancer, body.get("algorithm", {"type": "round_robin"})
-    )
+def placement_group_create(project, group, body):
+    group["type"] = body["type"]
 
 
-def load_balancer_change_type(project, balancer, body):
-    balancer["load_balancer_type"] = {"id": 1, "name": body["load_balancer_type"]}
+def placement_group_delete(project, group, body):
+    for server_id in servers_in(project, group):
+        project.get("server", server_id)["placement_group"] = None
 
 
-def load_balancer_change_algorithm(project, balancer, body):
-    balancer["algorithm"] = body
+def floating_ip_create(project, address, body):
+    ip = {"ipv4": "203.0.113.30", "ipv6": "2001:db8:3::/64"}[body["type"]]
+    address.update(type=body["type"], ip=ip, description=body.get("description"), server=None)
+    address["home_location"] = location(body.get("home_location", "fsn1"))
+    if body.get("server"):
+        floating_ip_assign(project, address, body)
 
 
-def load_balancer_enable_public_interface(project, balancer, body):
-    balancer["public_net"]["enabled"] = True
+def floating_ip_assign(project, address, body):
+    refuse_if(address["server"], 422, "floating_ip_assigned", "the floating IP is already assigned")
+    address["server"] = project.get("server", body["server"])["id"]
 
 
-def load_balancer_disable_public_interface(project, balancer, body):
-    balancer["public_net"]["enabled"] = False
+def floating_ip_unassign(project, address, body):
+    address["server"] = None
 
 
-def _service(balancer, body):
-    return next(
-        (it for it in balancer["services"] if it["listen_port"] == body["listen_port"]), None
-    )
+def floating_ip_delete(project, address, body):
+    refuse_if(address["server"], 422, "must_be_unassigned", "the floating IP is still assigned")
 
 
-def load_balancer_add_service(project, balancer, body):
-    refuse_if(_service(balancer, body), 422, "source_port_already_used", "the port is in use")
-    check = {"protocol": "tcp", "port": body["destination_port"], "interval": 15, "timeout": 10}
-    balancer["services"].append({"health_check": check | {"retries": 3}} | body)
-
-
-def load_balancer_update_service(project, balancer, body):
-    refuse_if(not _service(balancer, body), 404, "not_found", "service not found")
-    _service(balancer, body).update(body)
-
-
-def load_balancer_delete_service(project, balancer, body):
-    refuse_if(not _service(balancer, body), 404, "not_found", "service not found")
-    balancer["services"].remove(_service(balancer, body))
-
-
-def _target(balancer, body):
-    field = body["type"]
-    return next((it for it in balancer["targets"] if it.get(field) == body[field]), None)
-
-
-def load_balancer_add_target(project, balancer, body):
-    refuse_if(_target(balancer, body), 422, "target_already_defined", "target already defined")
-    if body.get("use_private_ip"):
-        code = "load_balancer_not_attached_to_network"
-        refuse_if(not balancer["private_net"], 422, code, "the load balancer has no network")
-    if body["type"] == "server":
-        server = project.get("server", body["server"]["id"])
-        is_apart = body.get("use_private_ip") and not _place(
-            server, balancer["private_net"][0]["network"]
-        )
-        refuse_if(is_apart, 422, "server_not_attached_to_network", "not in the same network")
-    balancer["targets"].append(body)
-
-
-def load_balancer_remove_target(project, balancer, body):
-    refuse_if(not _target(balancer, body), 404, "not_found", "target not found")
-    balancer["targets"].remove(_target(balancer, body))
-
-
-def load_balancer_attach_to_network(project, balancer, body):
-    refuse_if(balancer["private_net"], 409, "load_balancer_already_attached", "already attached")
-    _attach(project, balancer, body)
-
-
-firewall_create = firewall_set_rules
-ssh_key_delete = load_balancer_delete = _nothing_more
-server_attach_to_network = _attach
-server_detach_from_network = load_balancer_detach_from_network = _detach
+ssh_key_delete = nothing_more
+server_attach_to_network = attach
+server_detach_from_network = detach

@@ -2,7 +2,7 @@
 
 Written from Hetzner's API reference. Known differences: an action takes effect at once, though it
 is `running` until it is polled; nothing is ever locked; there is no rate limit but a told one; and
-of Hetzner's refusals it has only those in hetzner_actions.py and here.
+of Hetzner's refusals it has only those here and in the modules of ACTIONS.
 """
 
 import copy
@@ -11,11 +11,15 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 from support.harness.web_service import WebService
-from support.live import hetzner_actions
+from support.live import hetzner_actions, hetzner_firewalls, hetzner_load_balancers
 from support.live.hetzner_actions import CATALOGUE, Refusal, location, refuse_if
 
 TOKEN = "t" * 64
-KINDS = ("network", "firewall", "ssh_key", "server", "volume", "load_balancer")
+KINDS = (
+    *("network", "firewall", "ssh_key", "server", "volume", "load_balancer"),
+    *("placement_group", "floating_ip", "certificate"),
+)
+ACTIONS = vars(hetzner_actions) | vars(hetzner_firewalls) | vars(hetzner_load_balancers)
 ERROR_CODES = {401: "unauthorized", 429: "rate_limit_exceeded", 503: "unavailable"}
 ONE_PAGE = {"meta": {"pagination": {"page": 1, "last_page": 1}}}
 # Past 32 bits, as real IDs are, and never the same in two projects.
@@ -139,7 +143,7 @@ class HetznerProject(WebService):
         elif verb == "change_protection":
             resource["protection"] |= body
         else:
-            getattr(hetzner_actions, f"{kind}_{verb}")(self, resource, body)
+            ACTIONS[f"{kind}_{verb}"](self, resource, body)
         if verb == "create":
             self.resources[kind][resource["id"]] = resource
         if verb == "delete":
@@ -149,11 +153,12 @@ class HetznerProject(WebService):
     def _view(self, kind, resource):
         view = copy.deepcopy(resource)
         if kind == "firewall":
-            servers = hetzner_actions.servers_behind(self, resource)
-            view["applied_to"] = [{"type": "server", "server": {"id": it["id"]}} for it in servers]
+            view["applied_to"] = hetzner_firewalls.applied_to(self, resource)
+        if kind == "placement_group":
+            view["servers"] = hetzner_actions.servers_in(self, resource)
         if kind == "server":
-            firewalls = [{"id": each, "status": "applied"} for each in resource["firewalls"]]
-            view["public_net"]["firewalls"] = firewalls
+            ids = hetzner_firewalls.firewalls_of(self, resource)
+            view["public_net"]["firewalls"] = [{"id": each, "status": "applied"} for each in ids]
         return view
 
 

@@ -15,12 +15,14 @@ USAGES = ("protection.crossplane.io/v1beta1", "ClusterUsage")
 MANAGED = [
     (f"{group}.hetzner.crossplane.io/v1alpha1", kind)
     for group, kinds in {
-        "network": "Network Subnet Firewall",
-        "server": "Server SSHKey Volume VolumeAttachment NetworkAttachment",
+        "network": "Network Subnet Route Firewall Certificate ManagedCertificate",
+        "server": "Server SSHKey Volume VolumeAttachment NetworkAttachment "
+        "PlacementGroup FloatingIP FloatingIPAssignment",
         "loadbalancer": "LoadBalancer NetworkAttachment LoadBalancerService LoadBalancerTarget",
     }.items()
     for kind in kinds.split()
 ] + [("http.crossplane.io/v1alpha2", "Request")]
+POOLED = [("compose.openova.io/v1alpha1", it) for it in ("HetznerServer", "HetznerPlacementGroup")]
 _NUMBERS = itertools.count()
 
 
@@ -97,6 +99,10 @@ class Sovereign:
             return fits and condition(stored, "Ready")["status"] == "False" and said["message"]
 
         return self.until(message)
+
+    def is_left_for(self, claim, server):
+        said = condition(self.get(claim), "Fulfilled").get("message", "")
+        return f"in place for server {server['id']}" in said
 
     def is_ready(self, claim):
         """A claim keeps its old verdict for a moment after an edit, so its composite is asked."""
@@ -175,7 +181,8 @@ class Sovereign:
     def close(self):
         """Pause all that is left, which is quicker than deleting it."""
         selector = f"crossplane.io/claim-namespace={self.namespace}"
-        for api_version, kind in {(it["apiVersion"], it["kind"]) for it in self._claims.values()}:
+        kinds = {(it["apiVersion"], it["kind"]) for it in self._claims.values()}
+        for api_version, kind in sorted(kinds | set(POOLED)):
             claims = self.api.list(api_version, kind, self.namespace)
             for obj in [*claims, *self.api.list(api_version, f"X{kind}", labelSelector=selector)]:
                 self.api.patch(obj, {"metadata": PAUSED})

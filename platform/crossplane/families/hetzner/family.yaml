@@ -32,9 +32,12 @@ valuesSchema:
 externalNames: fleet
 nameField: spec.parameters.name
 idFields:
+  HetznerCertificate: certificateId
   HetznerFirewall: firewallId
+  HetznerFloatingIP: floatingIpId
   HetznerLoadBalancer: loadBalancerId
   HetznerNetwork: networkId
+  HetznerPlacementGroup: placementGroupId
   HetznerServer: serverId
   HetznerSSHKey: sshKeyId
   HetznerVolume: volumeId

@@ -12,14 +12,18 @@ _TERM = re.compile(r"\s*(!?)([^\s=!,]+)\s*(?:(!=|==?|notin\b|in\b)\s*(?:\(([^)]*
 def outages(before: Sequence[Json], after: Sequence[Json]) -> Iterator[tuple[Json, str]]:
     """Yield each resource of `after` that loses traffic, and why."""
     earlier = {_key(each): _live(each) for each in before}
+    # Searched once for each server.
+    selecting = [[it for it in side if _selectors(_live(it))] for side in (before, after)]
     for resource in after:
         kind, old, new = _key(resource)[0], earlier.get(_key(resource)), _live(resource)
         if old is None:
             continue
         if kind == "Firewall":
             yield from ((resource, why) for why in _admits_less(old, new))
+            for selector in sorted(_selectors(old) - _selectors(new)):
+                yield resource, f"the servers that only {selector} matches lose it"
         elif kind == "Server":
-            had, has = (set(each.get("firewallIds") or ()) for each in (old, new))
+            had, has = map(_firewalls_of, (old, new), selecting)
             for firewall in sorted(had - has):
                 yield resource, f"it loses firewall {firewall}, and what only that one admits"
             # An import shows its firewalls, but Git knows only those that the claim lists.
@@ -42,6 +46,20 @@ def _live(resource: Json) -> Json:
 def _marks(resource: Json) -> Json:
     marks: Json = resource["metadata"].get("annotations", {})
     return marks
+
+
+def _selectors(firewall: Json) -> set[str]:
+    return {it["labelSelector"] for it in firewall.get("applyTo") or () if it.get("labelSelector")}
+
+
+def _firewalls_of(server: Json, firewalls: Sequence[Json]) -> set[int]:
+    """Return the firewalls that a server lists, and those that select it by label."""
+    selecting = {
+        int(_live(each)["id"])
+        for each in firewalls
+        if any(_selects(it, server.get("labels") or {}) for it in _selectors(_live(each)))
+    }
+    return {*(server.get("firewallIds") or ()), *selecting}
 
 
 def _admits_less(old: Json, new: Json) -> Iterator[str]:

@@ -10,6 +10,8 @@ Canonical = Mapping[str, Callable[[Any], Any]]
 
 CLAIM_FIELDS = {
     "enablePublicInterface": "publicInterface",
+    "applyTo": "labelSelectors",
+    "homeLocation": "region",
     "loadBalancerType": "type",
     "location": "region",
     "proxyprotocol": "proxyProtocol",

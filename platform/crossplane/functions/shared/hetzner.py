@@ -85,6 +85,10 @@ class Parent:
         self.drift: list[Json] = []
         self.used: set[Used] = set()
         self.probe_every: int | None = None
+        # Fields that an update sends only if they differ, since that is not without risk.
+        self.sent_sparingly: set[str] = set()
+        # Labels for the resource's object, by which other claims find it.
+        self.object_labels: dict[str, str] = {}
         self._marks: dict[str, str] = {}
         self._is_ready = False
 
@@ -132,6 +136,11 @@ class Parent:
     def published_id(self) -> str | None:
         """The ID, once other claims can rely on it."""
         return self.id if self.verified else None
+
+    @property
+    def would_be_left(self) -> bool:
+        """Whether there may be a resource, which deleting the claim would not delete."""
+        return bool(self.id) and not self.deletable and not is_absent(self.observed)
 
     def recall(self, annotation: str) -> str | None:
         """Read what an earlier run remembered."""
@@ -190,6 +199,7 @@ class Parent:
         used = sorted(self.used - {(self.kind.api_version, self.kind.kind, self.id)})
         fate = GOES if self.deletable else STAYS
         labels = {uses_label(kind, resource_id): fate for _, kind, resource_id in used}
+        labels |= self.object_labels
         # Its users hold it even while it would be left, since that can change before they notice.
         if self.id and (self.deletable or LEFT_FOR in self._marks):
             labels[DELETES] = tag(self.kind.kind, self.id)
@@ -284,6 +294,8 @@ class Parent:
             stated if pending else {},
             probe_every=self.probe_every or (LABEL_PROBE_SECONDS if claimed_labels else None),
         )
+        spared = self.sent_sparingly - {*pending} if updating else set()
+        fields = {name: value for name, value in fields.items() if name not in spared}
         # With no report, as after a restore, a deletion does what it would have done before.
         witness = self.xr.observed.get(self.witness_key)
         was_deletable = may(self.observed, "Delete") or may(witness, "Delete")

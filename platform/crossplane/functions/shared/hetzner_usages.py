@@ -17,12 +17,17 @@ USAGE_API = "protection.crossplane.io/v1beta1"
 # On an object whose resource may go with its claim: the resource's kind and ID.
 DELETES = f"{GROUP}/deletes"
 GOES, STAYS = "goes", "stays"
-# The fields by which one resource uses another.
-USED_BY_FIELD = {
-    "networkId": (NETWORK_API, "Network"),
-    "firewallIds": (NETWORK_API, "Firewall"),
-    "serverId": (SERVER_API, "Server"),
-}
+# On a firewall that applies itself to servers.
+BY_LABEL = {f"{GROUP}/applied-by-label": "true"}
+# The fields by which one resource uses another. A certificate's ID does not tell its kind.
+USED_BY_FIELD = (
+    ("networkId", NETWORK_API, "Network"),
+    ("firewallIds", NETWORK_API, "Firewall"),
+    ("serverId", SERVER_API, "Server"),
+    ("placementGroupId", SERVER_API, "PlacementGroup"),
+    ("certificates", NETWORK_API, "Certificate"),
+    ("certificates", NETWORK_API, "ManagedCertificate"),
+)
 USER_KINDS = {
     "server": (SERVER_API, "Server"),
     "load balancer": (LOAD_BALANCER_API, "LoadBalancer"),
@@ -34,12 +39,12 @@ Used = tuple[str, str, str]
 
 def used_by(fields: Json) -> set[Used]:
     """Return the resources that a forProvider names."""
-    used = {each for entry in fields.get("network") or [] for each in used_by(entry)}
-    for field, type_meta in USED_BY_FIELD.items():
+    blocks = [*(fields.get("network") or []), *(fields.get("http") or [])]
+    used = {each for block in blocks for each in used_by(block)}
+    for field, api_version, kind in USED_BY_FIELD:
         value = fields.get(field) or []
-        used |= {
-            (*type_meta, str(each)) for each in (value if isinstance(value, list) else [value])
-        }
+        ids = value if isinstance(value, list) else [value]
+        used |= {(api_version, kind, str(each)) for each in ids}
     return used
 
 
@@ -60,6 +65,12 @@ def users(xr: Composite, kind: str, resource_id: str, fate: str) -> set[str]:
         for noun, type_meta in USER_KINDS.items()
         for user in xr.fetch_all(*type_meta, {uses_label(kind, resource_id): fate})
     }
+
+
+def staying_users(xr: Composite, kind: str, resource_id: str, servers: list[int]) -> set[str]:
+    """Name a resource's `servers` and claimed users, but for those that go with their claims."""
+    going, staying = (users(xr, kind, resource_id, fate) for fate in (GOES, STAYS))
+    return ({f"server {each}" for each in servers} - going) | staying
 
 
 def hold(xr: Composite, user: Observed, used: Used) -> None:

@@ -20,7 +20,7 @@ REMOVING = f"{GROUP}/removing"
 # Importing a missing target is an error, so deleting one that is only imported never ends.
 UNPROBEABLE = "LoadBalancerTarget"
 # The provider finds these by external name, and all other parts by their fields.
-FOUND_BY_NAME = ("Subnet", "VolumeAttachment")
+FOUND_BY_NAME = ("Subnet", "Route", "VolumeAttachment", "FloatingIPAssignment")
 # Deleting one detaches the volume from whichever server has it, so it must first be seen as ours.
 AMBIGUOUS = "VolumeAttachment"
 

@@ -1,4 +1,4 @@
-"""The parts of a Hetzner resource: subnets, attachments, services and targets.
+"""The parts of a Hetzner resource: subnets, routes, attachments, services and targets.
 
 As its parent does, a part gets Create only until it exists, and Update only while it differs.
 """
@@ -22,8 +22,9 @@ from shared.part_removals import AMBIGUOUS, FOUND_BY_NAME, UNPROBEABLE, Removals
 __all__ = ["AMBIGUOUS", "FOUND_BY_NAME", "UNPROBEABLE", "Parts"]
 
 # Hetzner deletes a network whoever is in it, but not a subnet. So subnets are deleted first, and
-# protect servers that no claim knows of. Every other part goes with its parent.
-DELETED_FIRST = "Subnet"
+# protect servers that no claim knows of. Nor does it delete a floating IP that is assigned. Every
+# other part goes with its parent.
+DELETED_FIRST = ("Subnet", "FloatingIPAssignment")
 
 
 class Parts:
@@ -48,9 +49,10 @@ class Parts:
         """Return where a part's settings come from when the claim leaves them out."""
         return self.live(key)
 
-    def is_displaced(self, key: str) -> bool:
-        """Tell whether a new part has to wait, because another is yet to be removed."""
-        return key not in self._xr.observed and bool({*self._existing(), *self._removals.keys()})
+    def is_displaced(self, key: str, rivals: str = "") -> bool:
+        """Tell whether a new part has to wait for the removal of one whose key starts so."""
+        others = {*self._existing(), *self._removals.keys()}
+        return key not in self._xr.observed and any(each.startswith(rivals) for each in others)
 
     def add(
         self,
@@ -94,7 +96,7 @@ class Parts:
         update = (
             bool(pending) and not may(observed, "Create") and (is_fresh or may(observed, "Update"))
         )
-        delete = kind.kind == DELETED_FIRST and parent.deletable and not create
+        delete = kind.kind in DELETED_FIRST and parent.deletable and not create
         fields = identity | mirror(live, kind.mirrored) | stated
         if create:
             fields |= present(create_only or {})

@@ -20,7 +20,11 @@ type kind struct {
 	group, name, terraformType string
 	// Gives the ID by which Terraform looks the resource up. Nil means the external name.
 	lookup func(externalName string, parameters fields) string
-	// The CRD's schema of status.atProvider, which has every field of spec.forProvider too.
+	// The version of the plugin's schema, which Upjet writes into the state that it seeds.
+	schemaVersion int
+	// Each sensitive attribute, and the field that refers to its Secret.
+	secrets map[string]string
+	// The CRD's schema of status.atProvider, which has every other field of spec.forProvider too.
 	schema fields
 }
 
@@ -28,6 +32,13 @@ var kinds = []*kind{
 	{group: "network", name: "Network", terraformType: "hcloud_network"},
 	{group: "network", name: "Subnet", terraformType: "hcloud_network_subnet"},
 	{group: "network", name: "Firewall", terraformType: "hcloud_firewall"},
+	{group: "network", name: "Route", terraformType: "hcloud_network_route"},
+	{group: "network", name: "ManagedCertificate", terraformType: "hcloud_managed_certificate", schemaVersion: 1},
+	{group: "network", name: "Certificate", terraformType: "hcloud_uploaded_certificate", schemaVersion: 1,
+		secrets: map[string]string{"private_key": "privateKeySecretRef"}},
+	{group: "server", name: "PlacementGroup", terraformType: "hcloud_placement_group"},
+	{group: "server", name: "FloatingIP", terraformType: "hcloud_floating_ip"},
+	{group: "server", name: "FloatingIPAssignment", terraformType: "hcloud_floating_ip_assignment"},
 	{group: "server", name: "Server", terraformType: "hcloud_server"},
 	{group: "server", name: "SSHKey", terraformType: "hcloud_ssh_key", lookup: zeroIfUnnamed},
 	{group: "server", name: "Volume", terraformType: "hcloud_volume", lookup: zeroIfUnnamed},

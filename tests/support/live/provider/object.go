@@ -71,8 +71,8 @@ func (o *Object) SetWriteConnectionSecretToReference(it *xpv1.SecretReference) {
 // What Upjet asks.
 
 func (o *Object) GetTerraformResourceType() string               { return o.kind().terraformType }
-func (o *Object) GetTerraformSchemaVersion() int                 { return 0 }
-func (o *Object) GetConnectionDetailsMapping() map[string]string { return nil }
+func (o *Object) GetTerraformSchemaVersion() int                 { return o.kind().schemaVersion }
+func (o *Object) GetConnectionDetailsMapping() map[string]string { return o.kind().secrets }
 func (o *Object) GetInitParameters() (fields, error)             { return fields{}, nil }
 func (o *Object) GetMergedParameters(bool) (fields, error)       { return o.GetParameters() }
 func (o *Object) LateInitialize([]byte) (bool, error)            { return false, errors.ErrUnsupported }
