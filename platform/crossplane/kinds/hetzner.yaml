@@ -148,7 +148,10 @@ replacement: refused
 forProvider:
   name: string
   labels: {type: map, resetIfOmitted: true}
-  serverType: {type: string, change: outage, why: a resize powers the server off}
+  serverType:
+    type: string
+    change: outage
+    why: a resize powers the server off, and it stays off if Hetzner refuses the type, as it does one with a smaller disk
   keepDisk: {type: boolean, writeOnly: true}
   image: {type: string, change: replacement, resetIfOmitted: true}
   location: {type: string, change: replacement}

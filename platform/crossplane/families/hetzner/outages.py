@@ -57,7 +57,7 @@ def _firewalls_of(server: Json, firewalls: Sequence[Json]) -> set[int]:
     selecting = {
         int(_live(each)["id"])
         for each in firewalls
-        if any(_selects(it, server.get("labels") or {}) for it in _selectors(_live(each)))
+        if any(selects(it, server.get("labels") or {}) for it in _selectors(_live(each)))
     }
     return {*(server.get("firewallIds") or ()), *selecting}
 
@@ -111,13 +111,14 @@ def _has_target(balancer: Json, resources: Sequence[Json]) -> bool:
     targets = [_live(each) for each in resources if _key(each)[0] == "LoadBalancerTarget"]
     return any(
         not target.get("labelSelector")
-        or any(_selects(target["labelSelector"], it.get("labels") or {}) for it in servers)
+        or any(selects(target["labelSelector"], it.get("labels") or {}) for it in servers)
         for target in targets
         if str(target.get("loadBalancerId")) == balancer["id"]
     )
 
 
-def _selects(selector: str, labels: dict[str, str]) -> bool:
+def selects(selector: str, labels: dict[str, str]) -> bool:
+    """Tell whether a Hetzner label selector matches."""
     for negated, key, operator, listed, single in _TERM.findall(selector):
         values = [each.strip() for each in (listed or single).split(",")]
         matches = labels.get(key) in values if operator else key in labels
