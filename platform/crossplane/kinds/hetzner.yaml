@@ -151,7 +151,7 @@ forProvider:
   serverType:
     type: string
     change: outage
-    why: a resize powers the server off, and it stays off if Hetzner refuses the type, as it does one with a smaller disk
+    why: a resize powers the server off; if Hetzner refuses the type, it stays off
   keepDisk: {type: boolean, writeOnly: true}
   image: {type: string, change: replacement, resetIfOmitted: true}
   location: {type: string, change: replacement}
