@@ -1,11 +1,17 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import support
+
+# Each worker would otherwise compile every module again, wherever that is switched off.
+sys.dont_write_bytecode = False
+# The programs that tests start are mostly Go, whose idle threads spin.
+os.environ.setdefault("GOMAXPROCS", "1")
 
 # tests/live has fixtures of its own, and imports support.live itself.
 SUPPORT = Path(support.__file__).parent

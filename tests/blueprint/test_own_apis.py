@@ -12,7 +12,8 @@ from bp_crossplane.blueprint import template_chart
 from support import REPO
 from support.blueprint.own_sources import files_of, write_sources
 from support.blueprint.shipped import own_blueprint
-from support.harness.cli import run
+from support.harness.cli import bp, run
+from support.harness.fork_server import ForkServer
 from support.harness.manual import commands
 from support.harness.programs import need
 from support.plan.repository import FleetRepository
@@ -23,25 +24,25 @@ WEST, TOY = "west.example.net", "toy.example.net"
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """The programs of an environment with the wheel. It borrows its libraries from this one."""
+    """The bp of an environment with the wheel. It borrows its libraries from this one."""
     root = tmp_path_factory.mktemp("installed")
     venv.create(root, symlinks=True)
     site_packages = next(root.glob("lib/python*/site-packages"))
     (site_packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     offline = ("--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir")
     assert run(sys.executable, "-m", "pip", "wheel", *offline, REPO, cwd=root).returncode == 0
-    pip = (root / "bin/python", "-m", "pip", "install", *offline)
+    pip = (root / "bin/python", "-m", "pip", "install", "--no-compile", *offline)
     assert run(*pip, *root.glob("*.whl"), cwd=root).returncode == 0
-    return root / "bin"
+    return ForkServer(root / "bin/python")
 
 
 class Fleet(FleetRepository):
-    def __init__(self, root, programs):
+    def __init__(self, root, installed):
         super().__init__(root)
-        self.programs = programs
+        self.installed = installed
 
     def bp(self, *words, code=0):
-        result = run(self.programs / "bp", *words, cwd=self.root)
+        result = bp(*words, cwd=self.root, forks=self.installed)
         assert result.returncode == code, result.stdout + result.stderr
         return result.stdout + result.stderr
 
@@ -100,7 +101,7 @@ def test_a_hetzner_kind_is_added_beside_ours_and_adopted(fleet):
     assert "type: spread" in printed and "warning:" not in printed
     page = fleet.root / "docs/reference/hetzner-placement-group.md"
     assert "`placementGroupId`" in page.read_text()
-    tested = run(fleet.programs / "python", "-m", "pytest", "-q", cwd=fleet.root)
+    tested = run(fleet.installed.python, "-m", "pytest", "-q", cwd=fleet.root)
     assert "2 passed" in tested.stdout, tested.stdout
 
     assert "break" not in fleet.release()
@@ -149,7 +150,7 @@ def test_a_first_offering_breaks_nothing(fleet):
 
 def test_a_first_cloud_is_published_with_its_pin_under_the_next_patch(publisher):
     publisher.edit("bootstrap.toml", "chart-version", "layer-sources = true\nchart-version")
-    assert publisher.publish().returncode == 0
+    publisher.seed()
     write_sources(publisher.root, files_of(FAMILY_PAGE))
     publisher.set_version("1.0.1")
 

@@ -54,24 +54,16 @@ def test_one_environment_serves_every_run_until_the_requirements_change(clone, e
 
     requirements = clone / "requirements.txt"
     working = requirements.read_text()
-    requirements.write_text(working.replace("==1", "==2"))
-    unavailable = run(clone / "bp", cwd=tmp_path, env=env)
-    assert (unavailable.returncode, unavailable.stdout) == (2, "")
-    assert "error: cannot set up .venv: pip could not install" in unavailable.stderr
+    requirements.write_text(f"library==1 --hash=sha256:{'0' * 64}\n")
+    refused = run(clone / "bp", cwd=tmp_path, env=env)
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "error: cannot set up .venv: pip could not install" in refused.stderr
+    assert "DO NOT MATCH THE HASHES" in refused.stderr
+    assert list(clone.glob(".venv*")) == [clone / ".venv"]
 
     requirements.write_text(working)
     later = run("./link", "two words", "*", cwd=tmp_path, env={"BP_PYTHON": "false"})
     assert (later.stdout, later.stderr) == (expected, "")
-
-
-def test_a_library_with_another_hash_leaves_no_environment(clone, env):
-    (clone / "requirements.txt").write_text(f"library==1 --hash=sha256:{'0' * 64}\n")
-
-    result = run("./bp", cwd=clone, env=env)
-
-    assert result.returncode == 2
-    assert "DO NOT MATCH THE HASHES" in result.stderr
-    assert list(clone.glob(".venv*")) == []
 
 
 def test_ctrl_c_leaves_no_environment(clone, env):

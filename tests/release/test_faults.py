@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from support.release.publishing import BOTH_PROOFS, BUNDLE, CHART, steps_of
+from support.release.publishing import BOTH_PROOFS, BUNDLE, CHART, PROGRAMS, steps_of
 from support.release.registry import Registry, free_port
 
 LOGIN = {"BP_REGISTRY_USERNAME": "releaser", "BP_REGISTRY_PASSWORD": 's3cr3t "%s" $HOME\\n:\''}
@@ -55,7 +55,8 @@ class TestWithAPassword:
 
     def test_it_is_in_no_argument_no_output_and_no_file(self, new_publisher, locked):
         publisher = new_publisher(locked)
-        publisher.wrap("cosign", after=KILL_AFTER_A_WRITE)
+        for program in PROGRAMS:
+            publisher.wrap(program, after=KILL_AFTER_A_WRITE if program == "cosign" else "")
         killed = publisher.publish(env=LOGIN | {"BP_CACHE_DIR": publisher.bin.parent / "cache"})
         publisher.wrap("cosign")
         finished = publisher.publish(env=LOGIN)
@@ -64,6 +65,7 @@ class TestWithAPassword:
 
         files = list(publisher.bin.parent.rglob("*"))  # with the cache and all temporary files
         assert publisher.calls in files
+        assert all(f"\n{program} " in publisher.calls.read_text() for program in PROGRAMS)
         seen = b"".join(path.read_bytes() for path in files if path.is_file())
         seen += "".join(run.stdout + run.stderr for run in (killed, finished)).encode()
         assert b"s3cr3t" not in seen

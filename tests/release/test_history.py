@@ -39,7 +39,7 @@ def test_it_is_never_older_than_a_release_from_which_sovereigns_would_follow(tag
 
 def test_a_break_needs_a_version_that_sovereigns_do_not_follow(publisher):
     publisher.edit(XRD, "maxLength: 8192", "maxLength: 9000")
-    assert publisher.publish().returncode == 0
+    publisher.seed()
     before = publisher.writes()
 
     publisher.set_version("0.9.0")
@@ -55,7 +55,7 @@ def test_a_break_needs_a_version_that_sovereigns_do_not_follow(publisher):
     publisher.set_version("2.0.0+second")
     allowed = publisher.publish()
     assert allowed.returncode == 0 and ": warning: " in allowed.stderr, allowed.stderr
-    assert publisher.tags() == [["1.0.0", "2.0.0_second"]] * 2
+    assert publisher.tags() == [["1.0.0", "2.0.0_second"], ["2.0.0_second"]]
 
 
 def test_a_plan_can_start_from_the_published_chart(publisher):
@@ -63,7 +63,7 @@ def test_a_plan_can_start_from_the_published_chart(publisher):
     plan = ("plan", "--base", "HEAD", "--published", "--plain-http")
     assert "has no release of the chart" in publisher.bp(*plan).stderr
     publisher.edit(XRD, "maxLength: 8192", "maxLength: 9000")
-    assert publisher.publish().returncode == 0
+    publisher.seed()
     publisher.edit(XRD, "maxLength: 9000", "maxLength: 8192")
     planned = publisher.bp(*plan)
     assert planned.returncode == 3 and "from 9000 to 8192" in planned.stdout, planned

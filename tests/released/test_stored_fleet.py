@@ -7,6 +7,7 @@ import pytest
 
 from bp_crossplane.manifests import parse_documents
 from support.harness.cli import bp
+from support.harness.first_release import released_bp
 from support.harness.programs import need
 from support.plan.repository import FleetRepository
 
@@ -17,7 +18,7 @@ KEY = "crossplane.io/composition-resource-name"
 
 def succeed(*words, cwd, release=None):
     """Runs today's bp, or that of the release."""
-    result = bp(*words, cwd=cwd, env=release and {"PYTHONPATH": release / "src"})
+    result = (released_bp(release) if release else bp)(*words, cwd=cwd)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 

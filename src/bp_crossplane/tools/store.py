@@ -134,7 +134,8 @@ def compile_go(
 
 def _run_go(command: list[str | Path], folder: Path, **settings: str) -> None:
     # Empty values undo a user's settings for cross-compiling or for another Go.
-    env = {"CGO_ENABLED": "0", "GOWORK": "off", "GOOS": "", "GOARCH": "", "GOROOT": "", **settings}
+    env = {"CGO_ENABLED": "0", "GOWORK": "off", "GOOS": "", "GOARCH": "", "GOROOT": ""}
+    env |= {"GOMAXPROCS": "", **settings}
     # An interrupted Go leaves its work behind; in the scratch folder it is removed.
     env["GOTMPDIR"] = str(folder)
     result = execute(command, cwd=folder, env=env, check=False, timeout=_INSTALL_TIMEOUT)

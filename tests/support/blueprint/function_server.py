@@ -19,6 +19,7 @@ class ScriptRunner(rpc.FunctionRunnerServiceServicer):
     def RunFunction(self, request, context):  # noqa: N802
         answer = response.to(request)
         module = types.ModuleType("script")
+        module.compile = _compile  # A bundle's loader compiles each of its files.
         exec(_compile(request.input["script"], "<string>", "exec"), module.__dict__)
         module.compose(request, answer)
         answer.meta.ttl.FromTimedelta(answer.meta.ttl.ToTimedelta() / self._pace)

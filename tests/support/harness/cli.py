@@ -11,7 +11,7 @@ from support.harness.fork_server import ForkServer
 BP = (sys.executable, "-P", "-m", "bp_crossplane")
 TIMEOUT = 600
 
-_forks = ForkServer()
+_OUR_FORKS = ForkServer()
 
 
 def environment(changes=None):
@@ -37,12 +37,13 @@ def run(*command, cwd, stdin=None, env=None, timeout=TIMEOUT):
     return _with_text(result)
 
 
-def bp(*args, cwd, stdin=None, env=None):
+def bp(*args, cwd, stdin=None, env=None, forks=_OUR_FORKS):
     """Runs `bp` in a process of its own. `run(*BP, ...)` also gives it a new interpreter."""
-    if not _forks.suits(merged := environment(env)):
-        return run(*BP, *args, cwd=cwd, stdin=stdin, env=env)
+    env = forks.variables | (env or {})
+    if not forks.suits(merged := environment(env)):
+        return run(forks.python, *BP[1:], *args, cwd=cwd, stdin=stdin, env=env)
     words, given = [str(word) for word in args], _as_bytes(stdin)
-    return _with_text(_forks.run(words, cwd=cwd, stdin=given, env=merged, timeout=TIMEOUT))
+    return _with_text(forks.run(words, cwd=cwd, stdin=given, env=merged, timeout=TIMEOUT))
 
 
 def _as_bytes(stdin):

@@ -1,5 +1,6 @@
 """Version 0.1.0, taken from Git history, as the judge of what still has to work."""
 
+import functools
 import io
 import tarfile
 
@@ -7,6 +8,8 @@ import pytest
 
 from bp_crossplane import tools
 from support import REPO
+from support.harness.cli import bp
+from support.harness.fork_server import ForkServer
 from support.harness.programs import need
 
 RELEASE = "b540a6bc1a4c5362bb534e01c531d3eafeaca770"
@@ -25,3 +28,13 @@ def release(tmp_path_factory):
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(root, filter="data")
     return root
+
+
+def released_bp(release):
+    """As `bp`, for the version in that folder."""
+    return functools.partial(bp, forks=_forks_of(release))
+
+
+@functools.cache
+def _forks_of(release):
+    return ForkServer(PYTHONPATH=release / "src")

@@ -24,10 +24,11 @@ _LARGEST_CALL = 1 << 20
 
 
 class ForkServer:
-    """Starts on first use, and ends with this process."""
+    """Forks of the bp that `python` imports. Starts on first use, and ends with this process."""
 
-    def __init__(self):
-        self._started_with = _start_up_settings(os.environ)
+    def __init__(self, python=sys.executable, **variables):
+        self.python, self.variables = python, {name: str(it) for name, it in variables.items()}
+        self._started_with = _start_up_settings(os.environ | self.variables)
         self._socket = None
         self._in_use = threading.Lock()
 
@@ -40,7 +41,7 @@ class ForkServer:
         os.umask(umask)
         call = {"args": args, "cwd": str(Path(cwd).absolute()), "env": env, "umask": umask}
         with self._in_use, contextlib.ExitStack() as stack:
-            self._socket = self._socket or _start(env)
+            self._socket = self._socket or _start(self.python, self._started_with)
             streams = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(2)]
             reader, writer = os.pipe()
             threading.Thread(target=_feed, args=(writer, stdin), daemon=True).start()
@@ -64,14 +65,12 @@ def _start_up_settings(env):
     return {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
 
 
-def _start(env):
+def _start(python, settings):
     ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-    # Nothing that one test has set may reach the next.
-    settings = _start_up_settings(env) | {"PATH": os.defpath}
     with theirs:
         server = subprocess.Popen(
-            [sys.executable, "-P", __file__, str(theirs.fileno())],
-            env=settings,
+            [python, "-P", __file__, str(theirs.fileno())],
+            env=settings | {"PATH": os.defpath},  # nothing that one test has set
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],
@@ -89,9 +88,6 @@ def _feed(descriptor, content):
 def _warm_up():
     """Import all of bp, and fill the caches that it keeps by content."""
     import bp_crossplane
-    from bp_crossplane.blueprint import load_blueprint
-    from bp_crossplane.blueprint.scripts import load_script
-    from bp_crossplane.workspace import Workspace, installed_source
 
     # A fault shows again in each call that meets it, as it would for a user.
     for module in pkgutil.walk_packages(bp_crossplane.__path__, "bp_crossplane.", lambda _: None):
@@ -99,6 +95,10 @@ def _warm_up():
             with contextlib.suppress(Exception):
                 __import__(module.name)
     with contextlib.suppress(Exception):
+        from bp_crossplane.blueprint import load_blueprint
+        from bp_crossplane.blueprint.scripts import load_script
+        from bp_crossplane.workspace import Workspace, installed_source
+
         for api in load_blueprint(Workspace(installed_source("."))).apis:
             for composition in api.compositions.values():
                 for step in composition.data["spec"]["pipeline"]:

@@ -59,7 +59,9 @@ class ApiServer:
     by two; it does not delay an apply.
     """
 
-    def __init__(self):
+    def __init__(self, *, watch_cache=False):
+        """The cache costs a third of a start, and pays only where controllers keep watching."""
+        self._watch_cache = watch_cache
         self._token = secrets.token_hex(16)
         self._cleanup = contextlib.ExitStack()
         self._connection = None
@@ -257,6 +259,7 @@ class ApiServer:
             f"--secure-port={self.port}",
             "--endpoint-reconciler-type=none",
             "--enable-priority-and-fairness=false",
+            f"--watch-cache={self._watch_cache}".lower(),
             "--cert-dir=certs",
             "--authorization-mode=RBAC",
             "--token-auth-file=tokens.csv",
@@ -274,8 +277,8 @@ class ApiServer:
             self._processes[program] = subprocess.Popen(
                 [program, *flags],
                 cwd=self.folder,
-                # These are Go programs, and spend less time when they collect less garbage.
-                env={"KUBECONFIG": self.kubeconfig, "GOGC": "300", **env},
+                # Go programs spend less time with one thread, and when they collect less garbage.
+                env={"KUBECONFIG": self.kubeconfig, "GOGC": "300", "GOMAXPROCS": "1", **env},
                 stdout=log,
                 stderr=log,
                 process_group=0,

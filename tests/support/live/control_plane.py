@@ -27,13 +27,14 @@ PAUSED = {"annotations": {"crossplane.io/paused": "true"}}
 HCLOUD = tools.PROGRAMS["terraform-provider-hcloud"]
 # Crossplane asks again when a function's answer expires. Here that takes a third of the time.
 PACE = 3
+PLUGIN_LOGS = ("", "_PROTO", "_FRAMEWORK", "_MUX", "_HELPER_SCHEMA")
 
 
 class ControlPlane(contextlib.ExitStack):
     """`with ControlPlane() as plane: plane.start(...)`. `plane.api` is its ApiServer."""
 
     def start(self, crds_dir, chart):
-        self.api = self.enter_context(ApiServer())
+        self.api = self.enter_context(ApiServer(watch_cache=True))
         self.provider = hetzner_provider()
         self._chart = chart
         self._load_crds(crds_dir)
@@ -88,8 +89,9 @@ class ControlPlane(contextlib.ExitStack):
             TF_CLI_CONFIG_FILE=self._terraform_settings(),
             TF_DISABLE_PLUGIN_TLS="1",
             CHECKPOINT_DISABLE="1",
-            # Terraform and its plugin live for under a second, and many run at once.
-            GOMAXPROCS="1",
+            # The plugin would otherwise write 500 lines that Terraform reads and drops.
+            **{f"TF_LOG_SDK{part}": "off" for part in PLUGIN_LOGS},
+            # Terraform and its plugin live for under a second.
             GOGC="800",
         )
 

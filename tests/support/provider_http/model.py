@@ -6,6 +6,7 @@ only the top level of `payload` and `response` is searched for JSON.
 """
 
 import copy
+import functools
 import http.client
 import json
 import re
@@ -145,16 +146,17 @@ class ModelProvider:
     def _jq(self, program, fields, answer):
         """Return the first result."""
         context = {"payload": _parsed(fields["payload"]), "response": _parsed(answer)}
-        result = subprocess.run(
-            [self._gojq, "--compact-output", " ".join(program.split())],
-            input=json.dumps(fields | context),
-            capture_output=True,
-            encoding="utf-8",
-            check=False,
-        )
+        run = _run_gojq.__wrapped__ if re.search(r"\bnow\b", program) else _run_gojq
+        result = run(self._gojq, " ".join(program.split()), json.dumps(fields | context))
         if not result.stdout:
             raise ReconcileError(f"{program} jq error: {result.stderr.removeprefix('gojq: ')}")
         return json.loads(result.stdout.splitlines()[0])
+
+
+@functools.cache
+def _run_gojq(gojq, program, given):
+    command = [gojq, "--compact-output", program]
+    return subprocess.run(command, input=given, capture_output=True, encoding="utf-8", check=False)
 
 
 def _parsed(fields):

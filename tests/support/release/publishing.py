@@ -1,4 +1,4 @@
-"""A small fleet that publishes to a loopback registry, with every outside program watched."""
+"""A small fleet that publishes to a loopback registry."""
 
 import contextlib
 import json
@@ -24,7 +24,7 @@ KEY_PASSWORD = "the key's password"
 OFFLINE = ("--insecure-ignore-tlog", "--allow-http-registry")
 BOTH_PROOFS = ["https://sigstore.dev/cosign/sign/v1", "https://spdx.dev/Document"]
 
-_PROGRAMS = ("oras", "cosign", "helm", "flux")
+PROGRAMS = ("oras", "cosign", "helm", "flux")
 _WRAPPER = """\
 #!/bin/sh
 echo "{name} $*" >> {calls}
@@ -62,8 +62,8 @@ class Publisher:
         self.root, self.bin, self.calls = folder / "fleet", folder / "bin", folder / "calls"
         self.bin.mkdir(parents=True)
         self.calls.touch()
-        for name in _PROGRAMS:
-            self.wrap(name)
+        for name in PROGRAMS:
+            (self.bin / name).symlink_to(need(name))
 
         apis = (REPO / XRD).parent
         others = [path.name for path in apis.glob("*.yaml") if "hetzner-ssh-key" not in path.name]
@@ -75,8 +75,9 @@ class Publisher:
         add_cluster(Workspace(self.root), SOVEREIGN)
 
     def wrap(self, name, before="", after=""):
-        """Puts shell lines around each run of a program. `after` runs only on success."""
+        """Logs each run of a program, between shell lines. `after` runs only on success."""
         paths = {"calls": shlex.quote(str(self.calls)), "real": shlex.quote(str(need(name)))}
+        (self.bin / name).unlink()
         (self.bin / name).write_text(
             _WRAPPER.format(name=name, before=before, after=after, **paths)
         )
@@ -113,6 +114,12 @@ class Publisher:
 
     def publish(self, *flags, env=None):
         return self.bp("publish", "--key", self.key, "--plain-http", *flags, env=env)
+
+    def seed(self):
+        """Puts the chart in the registry as an earlier release, without signing it."""
+        built = self.bp("build")
+        assert built.returncode == 0, built.stderr
+        self.run("helm", "push", built.stdout.strip(), self.url, "--plain-http")
 
     def run(self, name, *args, stdin=None):
         """Runs an outside program as a user would, and expects it to succeed."""
