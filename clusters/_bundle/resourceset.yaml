@@ -251,5 +251,6 @@ spec:
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerServerPool, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerVolume, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: LocalHostEnvironment, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: SecretDelivery, current: *ready}
             - {apiVersion: syn.tools/v1, kind: CompositeValkeyInstance, current: *ready}
             << inputs.healthChecks | toYaml | trimSuffix "\n" | trimPrefix "[]" | nindent 4 >>
