@@ -7,7 +7,6 @@ import pytest
 from support.blueprint.shipped import hetzner_claim as claim
 from support.plan.repository import changes_of, fields_of, hazards_of, outline
 
-RETAINED = {"services.k8s.aws/deletion-policy": "retain"}
 NAMESPACE = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "ack"}}
 
 
@@ -27,11 +26,10 @@ def go_to_crossplane(repo, claims, native=()):
 
 
 def test_going_to_crossplane_with_every_claim_at_observe_is_safe(repo):
-    plan = go_to_crossplane(repo, [claim("Server", adopts="1")], [NAMESPACE, bucket(RETAINED)])
+    plan = go_to_crossplane(repo, [claim("Server", adopts="1")], [NAMESPACE])
     assert outline(plan) == [
         "changed Sovereign",
         "removed ack",
-        "let-go ack/logs",
         "created infrastructure",
         "adopted a server",
     ]

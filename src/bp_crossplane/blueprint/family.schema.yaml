@@ -57,7 +57,26 @@ properties:
         what: {$ref: "#/definitions/text"}
         fix: {$ref: "#/definitions/text"}
         fixIfAdopted: {$ref: "#/definitions/text"}
+  operator:
+    type: object
+    additionalProperties: false
+    required: [name, resources, installation, keptBy]
+    properties:
+      name: {$ref: "#/definitions/text"}
+      resources: {$ref: "#/definitions/text"}
+      installation: {$ref: "#/definitions/text"}
+      keptBy: {$ref: "#/definitions/marks"}
+      idleWith: {$ref: "#/definitions/marks"}
+      ownerField: {$ref: "#/definitions/path"}
+      clusterApi:
+        type: object
+        additionalProperties: false
+        properties:
+          namespaces: {$ref: "#/definitions/texts"}
+          labels: {$ref: "#/definitions/texts"}
+          groups: {$ref: "#/definitions/texts"}
 definitions:
+  marks: {type: object, minProperties: 1, additionalProperties: {$ref: "#/definitions/texts"}}
   name: {type: string, maxLength: 63, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"}
   path: {type: string, pattern: '^\w+(\.\w+)*$'}
   scope: {enum: [sovereign, fleet]}

@@ -4,10 +4,20 @@ import dataclasses
 from collections.abc import Iterator, Set
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from bp_crossplane.fleet import PLACEHOLDER, Sovereign
 from bp_crossplane.fleet.delivery import Applier, Delivered, uninstalls
-from bp_crossplane.manifests import Identity, Json, format_path, is_a, leaves, some, text_at
+from bp_crossplane.manifests import (
+    Document,
+    Identity,
+    Json,
+    format_path,
+    is_a,
+    leaves,
+    some,
+    text_at,
+)
 from bp_crossplane.plan.fields import differences
 from bp_crossplane.plan.history import History, is_held
 from bp_crossplane.plan.model import IF_MEANT, Change, Hazard, HazardType
@@ -37,6 +47,14 @@ _IF_FOLLOWED = (
     "url ref ignore"
 )
 _INERT = ("Namespace", "ServiceAccount")
+
+
+class Departed(NamedTuple):
+    """An object that has left Git, as it last was there."""
+
+    document: Document
+    # Whether Flux did not prune it.
+    lives_on: bool
 
 
 @dataclasses.dataclass
@@ -74,6 +92,35 @@ class Delivery:
         # The claims step may reconcile once more before the bundle removes it.
         is_last_call = old.document is self.before.claims_step and old.prunes
         return not (old.deletes_on_removal or (is_last_call and not self.now(obj)))
+
+    @cached_property
+    def departing(self) -> list[Departed]:
+        """What leaves Git with this change."""
+        return [
+            Departed((self.live(data) or found).document, self.is_spared(data))
+            for found in self.before.delivered.values()
+            if not self.now(data := found.document.data)
+        ]
+
+    @cached_property
+    def departed(self) -> list[Departed]:
+        """What left Git earlier, on the base's plane, and has not come back."""
+        found: dict[Identity, Departed] = {}
+        later = self.before
+        for earlier in self.history.on_this_plane():
+            for each in Delivery(earlier, later, self.history).departing:
+                found.setdefault(Identity.of(each.document.data, namespaced=True), each)
+            later = earlier
+        return [
+            each
+            for key, each in found.items()
+            if key not in self.before.delivered and not self.now(each.document.data)
+        ]
+
+    def is_followed(self, obj: Json) -> bool:
+        """Tell whether an object of the base is an applier, all of whose objects are known."""
+        applier = self.before.appliers.get(Identity.of(obj, namespaced=True))
+        return applier is not None and not applier.gaps
 
     def now(self, obj: Json) -> Delivered | None:
         return self.after.delivered.get(Identity.of(obj, namespaced=True)) if self.after else None

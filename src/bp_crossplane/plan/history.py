@@ -3,7 +3,7 @@
 import dataclasses
 import posixpath
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -55,7 +55,7 @@ class History:
         """
         if not lasts(found):
             return found
-        for commit in self._commits[:_MOST_COMMITS]:
+        for commit, *_ in self._commits[:_MOST_COMMITS]:
             past = self._load(commit)
             if past and past.findings:
                 continue  # Flux could not build it either.
@@ -63,20 +63,33 @@ class History:
             if earlier is None or not lasts(earlier):
                 return earlier or found
             found = earlier
-        is_shallow = self.base.repository.text("rev-parse", "--is-shallow-repository") == "true\n"
-        return None if is_shallow or len(self._commits) > _MOST_COMMITS else found
+        return None if self.is_shallow or len(self._commits) > _MOST_COMMITS else found
+
+    def on_this_plane(self) -> Iterator[Sovereign]:
+        """Yield the sovereign before each commit, newest first, since it came to its plane."""
+        for _, *parents in self._commits[:_MOST_COMMITS]:
+            past = self._load(parents[0]) if parents else None
+            if past is None or past.plane not in (None, self.sovereign.plane):
+                return
+            if not past.findings:
+                yield past
 
     @cached_property
-    def _commits(self) -> list[str]:
+    def is_shallow(self) -> bool:
+        return self.base.repository.text("rev-parse", "--is-shallow-repository") == "true\n"
+
+    @cached_property
+    def _commits(self) -> list[list[str]]:
+        """Each commit, with its parents."""
         repository, sovereign = self.base.repository, self.sovereign
         outside = (it for it in sovereign.files if not it.startswith(f"{sovereign.folder}/"))
         paths = (repository.prefix + it for it in (sovereign.folder, *sovereign.scanned, *outside))
         wanted = [
             f":(literal){each}" for each in map(posixpath.normpath, paths) if each[:2] != ".."
         ]
-        return repository.text(
-            "rev-list", "--first-parent", self.base.commit, "--", *wanted
-        ).split()
+        # --parents would name the next commit that is listed, and not the real parent.
+        listing = ("rev-list", "--first-parent", "--format=%H %P", self.base.commit, "--", *wanted)
+        return [line.split() for line in repository.text(*listing).splitlines()[1::2]]
 
     def _load(self, commit: str) -> Sovereign | None:
         if commit not in self._loaded:

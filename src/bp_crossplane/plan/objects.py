@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bp_crossplane.blueprint import Table
+from bp_crossplane.fleet.operators import Operators
 from bp_crossplane.manifests import Document, Identity, Json, field, is_a, name_of, text_at
 from bp_crossplane.plan.composed import hazard_of
 from bp_crossplane.plan.delivery import IF_CHECKED, Delivery
@@ -13,12 +14,7 @@ from bp_crossplane.simulate import policies_of
 
 _CROSSPLANE = "apiextensions.crossplane.io"
 _FLUX = "kustomize.toolkit.fluxcd.io"
-# By the end of an operator's groups: the annotation, and its values that keep the cloud resource.
-_RETAINING = {
-    ".services.k8s.aws": ("services.k8s.aws/deletion-policy", ("retain",)),
-    ".azure.com": ("serviceoperator.azure.com/reconcile-policy", ("detach-on-delete", "skip")),
-    ".cnrm.cloud.google.com": ("cnrm.cloud.google.com/deletion-policy", ("abandon",)),
-}
+_TOFU = "infra.contrib.fluxcd.io"
 # These hold nothing but what Git has, and run nothing.
 _INERT_KINDS = ("ConfigMap", "Secret", "ServiceAccount", "ResourceQuota", "LimitRange")
 _INERT_GROUPS = ("rbac.authorization.k8s.io", "policy", "source.toolkit.fluxcd.io")
@@ -47,6 +43,7 @@ class Objects:
 
     redactor: Redactor
     tables: Mapping[tuple[str, str], Table]
+    operators: Operators
     # Whether a whole plane goes, so that only what holds a cloud resource is at stake.
     is_leaving: bool = False
     delivery: Delivery | None = None
@@ -60,26 +57,50 @@ class Objects:
         # One that moves to another applier may be pruned by the first before the second has it.
         moves = self.delivery.is_dropped_on_the_way if self.delivery else lambda _obj: False
         gone = {key: it for key, it in old.items() if key not in new or moves(it.data)}
-        holders = ("Namespace", "CustomResourceDefinition")
-        pruned = [
-            it.data
-            for key, it in gone.items()
-            if key.kind in holders and not self._is_spared(it.data)
-        ]
-        for key, document in old.items():
-            # Deleting a Namespace or a CRD deletes what is in it, pruned or not.
-            holder = next((each for each in pruned if holds(each, document.data)), None)
-            if key in gone or holder:
-                yield self._removal(document, holder)
+        pruned = [it.data for it in gone.values() if not self._is_spared(it.data)]
+        everything = dict(old) | self._dependents_outside_git(pruned)
+        holders = self._holders(everything, pruned)
+        for key, document in everything.items():
+            if key in gone or key in holders:
+                yield self._removal(document, holders.get(key))
         for key, document in new.items():
             if key not in old:
                 is_made = "Create" in policies_of(document.data)
                 hazards = self._account_hazards(document.data) + self._unreadable(document.data)
+                hazards += _tofu_destroys({}, document.data)
                 yield Change(
                     "created" if is_made else "adopted", key.kind, _name(key), hazards=hazards
                 )
             elif change := self._edit(key, old[key].data, document):
                 yield change
+
+    def _holders(
+        self, objects: Mapping[Identity, Document], pruned: list[Json]
+    ) -> dict[Identity, Json]:
+        """Find what is deleted with a pruned Namespace, CRD or owner, whatever Flux does to it."""
+        found: dict[Identity, Json] = {}
+        deleted = [(each, each) for each in pruned]
+        for parent, cause in deleted:
+            operator = self.operators.managing(parent)
+            if parent["kind"] in ("Namespace", "CustomResourceDefinition"):
+                takes = holds
+            elif operator and operator.owner_field:
+                takes = operator.owns
+            else:
+                continue
+            for key, document in objects.items():
+                if key not in found and takes(parent, document.data):
+                    found[key] = cause
+                    deleted.append((document.data, cause))
+        return found
+
+    def _dependents_outside_git(self, pruned: list[Json]) -> dict[Identity, Document]:
+        """An owner also takes along an object that left Git earlier, and was not pruned."""
+        operators = {each for each in map(self.operators.managing, pruned) if each}
+        if not (self.delivery and any(each.owner_field for each in operators)):
+            return {}
+        outside = (each.document for each in self.delivery.departed if each.lives_on)
+        return by_identity(it for it in outside if self.operators.managing(it.data) in operators)
 
     def _is_spared(self, obj: Json) -> bool:
         return self.delivery is not None and self.delivery.is_spared(obj)
@@ -112,7 +133,7 @@ class Objects:
             why = "only a cluster runs a Composition that is not the blueprint's"
             step = "Check what it composes by other means, then pass --allow unknown."
             hazards += (Hazard(HazardType.UNKNOWN, f"it is not simulated: {why}", (step,)),)
-        hazards += self._unreadable(new)
+        hazards += self._unreadable(new) + _tofu_destroys(old, new)
         hazards += tuple(self.delivery.hazards(old, new)) if self.delivery else ()
         source = place_of(document) if hazards else None
         return Change(
@@ -126,17 +147,16 @@ class Objects:
             note = "Flux does not prune it, so it lives on outside Git."
             return Change("let-go", kind, _name(key), notes=(note,))
         live = self.delivery.live(obj) if self.delivery else None
-        is_retained, setting = _retention(live.document.data if live else obj)
+        is_retained, setting = _retention(live.document.data if live else obj, self.operators)
         if live and live.applier.is_resourceset:
             setting = setting.replace(_FLUX, live.applier.identity.group)
         if is_retained:
             note = "The object is deleted, and what it stands for stays."
             return Change("let-go", kind, _name(key), notes=(note,))
-        is_installation = kind in _INSTALLATION_KINDS or group in _INSTALLATION_GROUPS
         if (
             (not group and kind in _INERT_KINDS)
             or group in _INERT_GROUPS
-            or (self.is_leaving and is_installation)
+            or (self.is_leaving and self._is_installation(obj))
         ):
             return Change("removed", kind, _name(key), hazards=self._account_hazards(obj))
         why = "it leaves Git, so Flux prunes it, with all that it holds or stands for"
@@ -147,15 +167,34 @@ class Objects:
         hazard = Hazard(HazardType.DESTROY, why, (first, last))
         return Change("destroyed", kind, _name(key), hazards=(hazard,), source=place_of(document))
 
+    def _is_installation(self, obj: Json) -> bool:
+        """Tell whether an object is part of what runs the native plane, and is no resource."""
+        group, kind, _, _ = Identity.of(obj)
+        operator = self.operators.behind(obj)
+        return (
+            kind in _INSTALLATION_KINDS
+            or group in _INSTALLATION_GROUPS
+            or bool(operator and operator.resources and not operator.manages(obj))
+            # Each object that it applies is judged by itself.
+            or bool(self.delivery and self.delivery.is_followed(obj))
+        )
 
-def _retention(obj: Json) -> tuple[bool, str]:
+
+def _tofu_destroys(old: Json, new: Json) -> tuple[Hazard, ...]:
+    """Object to each change that can start a destroy plan of Tofu Controller's, or approve it."""
+    is_destroying = is_a(new, _TOFU, "Terraform") and field(new, "spec", "destroy")
+    if not is_destroying or old.get("spec") == new["spec"]:
+        return ()
+    why = "spec.destroy makes Tofu Controller destroy all that it holds, once the plan is approved"
+    return (Hazard(HazardType.DESTROY, why, (f"Leave spec.destroy off. {OR_IF_MEANT}",)),)
+
+
+def _retention(obj: Json, operators: Operators) -> tuple[bool, str]:
     """Tell whether deleting an object leaves what it stands for, and which setting says so."""
     group = Identity.of(obj).group
-    for suffix, (annotation, values) in _RETAINING.items():
-        if group.endswith(suffix):
-            given = text_at(obj, "metadata", "annotations", annotation)
-            return given in values, f"the annotation {annotation}: {values[0]}"
-    if group == "infra.contrib.fluxcd.io":
+    if operator := operators.managing(obj):
+        return operator.keeps(obj), f"the annotation {operator.keep_mark}"
+    if group == _TOFU:
         name = "destroyResourcesOnDeletion"
         return not field(obj, "spec", name), f"spec.{name}: false"
     if group == _FLUX:

@@ -11,6 +11,7 @@ from bp_crossplane.blueprint import CHART_NAME, Blueprint, load_blueprint
 from bp_crossplane.blueprint.semver import allows, is_version, order_of
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, read_bootstrap
+from bp_crossplane.fleet.operators import Operators
 from bp_crossplane.plan.fields import Redactor
 from bp_crossplane.plan.git import Revision
 from bp_crossplane.plan.objects import Objects
@@ -58,7 +59,7 @@ class Releases:
     def objects(self) -> Objects:
         """Compares plain objects, and hides what either revision's tables call sensitive."""
         tables = [*self.base.tables.values(), *self.head.tables.values()]
-        return Objects(Redactor(tables), self.head.tables)
+        return Objects(Redactor(tables), self.head.tables, Operators.of(self.head))
 
     def before(self, constraint: str) -> Blueprint | None:
         """What a range gives in the base. None if Git has no such version."""

@@ -24,6 +24,7 @@ from bp_crossplane.plan.claims import Claims
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.delivery import IF_CHECKED, Delivery, secrets_named_in
 from bp_crossplane.plan.fields import Difference, differences
+from bp_crossplane.plan.handover import Handover
 from bp_crossplane.plan.history import History
 from bp_crossplane.plan.model import (
     Change,
@@ -117,7 +118,10 @@ class _Comparison:
         leaving = dataclasses.replace(objects, is_leaving=True)
         native = list(leaving.changes(self.before.synced, self.after.synced))
         claims = Claims(None, self.after, objects.redactor)
-        yield self._switch(entering_crossplane(_levels(claims.after), native))
+        assert objects.delivery
+        handover = Handover(objects.operators, objects.delivery, claims.after)
+        hazards = entering_crossplane(_levels(claims.after), native)
+        yield self._switch((*hazards, *handover.hazards()))
         yield from native
         yield from _own_objects({}, self.after, objects)
         yield from claims.changes()

@@ -87,3 +87,10 @@ uniqueKeys:
     field: spec.parameters.name
     what: the role {spec.parameters.name} in the account {spec.parameters.accountId}
     fix: choose another name
+
+operator:
+  name: ACK
+  resources: '\.services\.k8s\.aws/'
+  installation: '^services\.k8s\.aws/|aws-controllers-k8s|^ack-'
+  keptBy: {services.k8s.aws/deletion-policy: [retain], services.k8s.aws/read-only: ["true"]}
+  idleWith: {services.k8s.aws/read-only: ["true"]}

@@ -86,3 +86,17 @@ uniqueKeys:
     field: spec.parameters.network.dnsZone
     what: the zone {spec.parameters.network.dnsZone} in the group {metadata.namespace}/{spec.parameters.resourceGroupRef.name}
     fix: give each database a zone of its own
+
+operator:
+  name: Azure Service Operator
+  # Others have groups in azure.com too, such as Karpenter. ASO's versions are dates, but for users'.
+  resources: '\.azure\.com/v(1api|1beta)?\d{8}|^(resources|sql|dbfor\w+)\.azure\.com/'
+  installation: azure-?service-?operator
+  keptBy: {serviceoperator.azure.com/reconcile-policy: [detach-on-delete, skip]}
+  idleWith: {serviceoperator.azure.com/reconcile-policy: [skip]}
+  ownerField: spec.owner
+  clusterApi:
+    namespaces: [capz-system]
+    labels: [cluster.x-k8s.io/provider, cluster.x-k8s.io/cluster-name]
+    # Clusters and their identities, for which we have no claim.
+    groups: [containerservice.azure.com, managedidentity.azure.com, authorization.azure.com]

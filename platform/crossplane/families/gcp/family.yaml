@@ -106,3 +106,9 @@ uniqueKeys:
     field: spec.parameters.privateRange.name
     what: the private range of the network {spec.parameters.network} in the project {spec.parameters.project}
     fix: keep privateRange in one claim, since it serves the whole network
+
+operator:
+  name: Config Connector
+  resources: '\.cnrm\.cloud\.google\.com/'
+  installation: '(^|\.)core\.cnrm\.cloud\.google\.com/|config-?connector'
+  keptBy: {cnrm.cloud.google.com/deletion-policy: [abandon]}

@@ -1,0 +1,150 @@
+"""A sovereign's native plane to claims that only observe, and the commits that switch to them."""
+
+import dataclasses
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from bp_crossplane.adopt.existing import CLAIMS_FILE, text_to_edit
+from bp_crossplane.adopt.native_claims import Candidate, NativeClaims
+from bp_crossplane.adopt.native_commits import Commit, commits_of
+from bp_crossplane.blueprint import Blueprint
+from bp_crossplane.blueprint.values import overlay
+from bp_crossplane.errors import InputError
+from bp_crossplane.fleet import Fleet, Sovereign, list_resource
+from bp_crossplane.fleet.kustomize import read_unbuilt
+from bp_crossplane.fleet.operators import Operators
+from bp_crossplane.manifests import (
+    MAX_FILE_BYTES,
+    Document,
+    FindingsError,
+    Identity,
+    Json,
+    as_saved,
+    dump,
+    field,
+    some,
+)
+from bp_crossplane.parity import Reading, read_native
+
+Verdict = Literal["adopted", "claimed", "left", "refused"]
+
+_HEADER = """\
+# Resources that the native plane made. Nothing applies these claims until the plane is crossplane.
+# Edit them freely, or move them to other files: `bp adopt` keeps what it finds.
+"""
+
+
+class Entry(NamedTuple):
+    """What becomes of one native object."""
+
+    document: Document
+    verdict: Verdict
+    detail: str
+
+
+@dataclasses.dataclass
+class NativeAdoption:
+    """Nothing has been written: `files` is for `write_files`."""
+
+    entries: list[Entry] = dataclasses.field(default_factory=list)
+    proven: list[Candidate] = dataclasses.field(default_factory=list)
+    files: dict[Path, str] = dataclasses.field(default_factory=dict)
+    commits: list[Commit] = dataclasses.field(default_factory=list)
+
+    @property
+    def refused(self) -> int:
+        return sum(entry.verdict == "refused" for entry in self.entries)
+
+
+def plan_native_adoption(fleet: Fleet, blueprint: Blueprint, name: str) -> NativeAdoption:
+    """Work out the claims for all that Flux delivers to a sovereign's native operators."""
+    sovereign, operators = fleet.load(name), Operators.of(blueprint)
+    if sovereign.findings:
+        raise FindingsError(sovereign.findings)
+    if sovereign.plane != "native":
+        raise InputError(f"{name} runs the crossplane plane already, so there is nothing to switch")
+    delivered = list(sovereign.delivered.values())
+    existing = [each for each in sovereign.infrastructure if blueprint.api_of(each.data)]
+    given = _dormant_values(fleet, sovereign)
+    values = overlay(blueprint.values_with_everything, given)
+
+    adoption, families = NativeAdoption(), {}
+    for operator in operators.known:
+        if operator.family is None:
+            continue
+        found = read_native(operator, [each.document for each in delivered])
+        foreign = [each for each in found if operator.serves_cluster_api(each.document.data)]
+        readings = [_if_shown(it, sovereign) for it in found if it not in foreign]
+        claims = NativeClaims(blueprint, operator.family, values, readings, existing)
+        adoption.entries += [_entry(each, claims) for each in readings]
+        adoption.entries += [Entry(it.document, "left", "it is Cluster API's") for it in foreign]
+        adoption.proven += [each for each in claims.candidates if not each.problems]
+        apis = filter(None, (blueprint.api_of(each.data) for each in existing))
+        if readings or operator.family.key in (api.family for api in apis):
+            families[operator.family.key] = bool(field(given, operator.family.key, "enabled"))
+    if not families:
+        known = some((each.name for each in operators.known if each.family), 5)
+        raise InputError(
+            f"Git shows no object of {known} on the native plane of {name}; for what OpenTofu "
+            "manages, use --state"
+        )
+    adoption.files = _files(fleet, sovereign, [it for it in adoption.proven if it.is_new])
+    off = [key for key, is_on in families.items() if not is_on]
+    if adoption.files:
+        adoption.commits.append(Commit("Add the claims, which nothing applies yet."))
+    adoption.commits += commits_of(fleet, sovereign, operators, off)
+    return adoption
+
+
+def _dormant_values(fleet: Fleet, sovereign: Sovereign) -> Json:
+    """Return the chart values that the sovereign will have after the switch."""
+    objects = read_unbuilt(fleet.sources, f"{sovereign.plane_folder}/crossplane").objects
+    given = (field(each.data, "spec", "defaultValues", "values") for each in objects)
+    return next((each for each in given if isinstance(each, dict)), {})
+
+
+def _if_shown(reading: Reading, sovereign: Sovereign) -> Reading:
+    """Refuse an object of which the cluster has more than Git shows."""
+    found = sovereign.delivered[Identity.of(reading.document.data, namespaced=True)]
+    if variables := (*found.unknown_variables, *found.unset_variables):
+        problem = f"Git does not show the value of {some(variables)}; set it in postBuild"
+    elif found.is_encrypted:
+        problem = "it is encrypted; decrypt it"
+    else:
+        return reading
+    return Reading(reading.document, {}, problem)
+
+
+def _entry(reading: Reading, claims: NativeClaims) -> Entry:
+    holder = next(iter(claims.holders(reading)), None)
+    if reading.problem or holder is None:
+        stands_for = some(map(str, reading.resources.values()))
+        problem = reading.problem or f"no claim has a place for {stands_for}"
+        return Entry(reading.document, "refused", problem)
+    if not holder.problems:
+        return Entry(
+            reading.document, "adopted" if holder.is_new else "claimed", str(holder.identity)
+        )
+    if holder.resource.kind in (each.kind for each in reading.resources.values()):
+        return Entry(reading.document, "refused", "; ".join(holder.problems[:5]))
+    return Entry(reading.document, "refused", f"it goes with {holder.resource}, which is refused")
+
+
+def _files(fleet: Fleet, sovereign: Sovereign, new: list[Candidate]) -> dict[Path, str]:
+    if not new:
+        return {}
+    relative = f"{sovereign.infrastructure_folder}/{CLAIMS_FILE}"
+    path, file = fleet.workspace.inside(relative), fleet.sources.display(relative)
+    before = text_to_edit(fleet, relative) if path.exists() else ""
+    if before.strip() and relative not in sovereign.files:
+        raise InputError(f"no kustomization lists {file}; list it or delete it, then adopt again")
+    text = (before if before.strip() else _HEADER).removesuffix("\n") + "\n"
+    text += "".join(f"---\n{dump(each.document.data)}" for each in new if each.document)
+    if len(text.encode()) > MAX_FILE_BYTES:
+        limit = f"{MAX_FILE_BYTES // 2**20} MiB"
+        raise InputError(f"{file} would pass the limit of {limit}; move its claims to another file")
+    files = {path: as_saved(path, text)}
+    if relative not in sovereign.files:
+        listing = list_resource(fleet.workspace, path.parent, CLAIMS_FILE)
+        files |= {fleet.workspace.inside(each): listed for each, listed in listing.items()}
+    return files
