@@ -210,7 +210,9 @@ def test_objects_with_variables_under_a_kustomization_of_their_own(repo):
     repo.lists(repo.root / "resources", "bucket.yaml")
     applier = plain(
         *("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "resources"),
-        path="./resources", prune=True, interval="10m",
+        path="./resources",
+        prune=True,
+        interval="10m",
         sourceRef={"kind": "GitRepository", "name": "flux-system", "namespace": "flux-system"},
         postBuild={"substituteFrom": [{"kind": "ConfigMap", "name": "variables"}]},
     )

@@ -7,6 +7,7 @@ from invoke.exceptions import Exit
 
 from bp_crossplane.cli.adopt_report import adoption_lines, take_over_lines
 from bp_crossplane.cli.frame import Context, command
+from bp_crossplane.cli.native_report import native_lines
 from bp_crossplane.cli.options import choice
 from bp_crossplane.cli.output import count, note, progress, result
 from bp_crossplane.errors import InputError
@@ -18,6 +19,7 @@ from bp_crossplane.workspace import Workspace, write_files
     help={
         "state": "A state file, or what `tofu show -json` prints. With -, standard input.",
         "label": "In place of a state: read from the cloud's API what this label selector matches.",
+        "native": "In place of a state: read the objects of the sovereign's native plane.",
         "cluster": "The sovereign that gets the claims.",
         "removed": "Also write the blocks that make OpenTofu forget what was adopted.",
         "keep_module": "A module that you can edit, and whose call stays. May be repeated.",
@@ -50,17 +52,22 @@ def adopt(
     level: str | None = None,
     dry_run: bool = False,
     keep_module: Sequence[str] = (),
+    native: bool = False,
 ) -> None:
-    """Write claims that adopt what exists, from an OpenTofu state or by label."""
+    """Write claims that adopt what exists, from a state, by label or from native objects."""
     from bp_crossplane.adopt import plan_adoption, plan_take_over, read_labelled, read_state
     from bp_crossplane.blueprint import load_blueprint
     from bp_crossplane.fleet import Fleet
 
-    sources = {"--state": state, "--label": label}
+    sources = {"--state": state, "--label": label, "--native": native or None}
     if sum(given is not None for given in sources.values()) != 1:
         raise InputError(f"adopt needs {' or '.join(sources)}, and takes only one of them")
     if state is None and (removed is not None or keep_module):
         raise InputError("--removed and --keep-module are for OpenTofu, so they need --state")
+    if native and (take_over or provider_config):
+        raise InputError(
+            "--native takes only --cluster and --dry-run; edit its claims for the rest"
+        )
     if not take_over and (level or only):
         raise InputError("--level and --only belong to the second step; add --take-over")
     if take_over and (removed or keep_module or provider_config):
@@ -73,6 +80,17 @@ def adopt(
     workspace = Workspace.find()
     Fleet(workspace).require(cluster)
     blueprint = load_blueprint(workspace)
+    if native:
+        from bp_crossplane.adopt.native import plan_native_adoption
+
+        with workspace.lock():
+            switch = plan_native_adoption(Fleet(workspace), blueprint, cluster)
+            written = _write(workspace, switch.files, dry_run)
+        result("\n".join([*native_lines(switch), *written]))
+        if switch.refused:
+            note(f"error: {count(switch.refused, 'object')} cannot be carried over; see above")
+            raise Exit(code=1)
+        return
     with progress() as show:
         if label is not None:
             source = read_labelled(blueprint, Fleet(workspace).load(cluster), label, show)
