@@ -12,6 +12,8 @@ from pathlib import Path
 ALIASES = "released.py"
 # A feature of bp itself, whose family only holds its switch and its providers.
 FEATURES = {"offerings"}
+# The pin of an outside program has to give that program's name.
+PINNED_PLUGIN = re.compile(r'"terraform-provider-[a-z]+"')
 
 
 def spellings(name: str) -> re.Pattern[str]:
@@ -30,7 +32,7 @@ def mentions(root: Path) -> Iterator[str]:
         file = path.relative_to(root).as_posix()
         for number, line in [(1, file), *enumerate(path.read_text("utf-8").split("\n"), 1)]:
             for name, pattern in patterns.items():
-                if pattern.search(line):
+                if pattern.search(PINNED_PLUGIN.sub("", line) if path.name == "pins.py" else line):
                     yield (
                         f"{file}:{number}: names the family {name}; move what this knows to "
                         f"platform/crossplane/families/{name} or to a kind table"

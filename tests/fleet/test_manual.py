@@ -86,14 +86,15 @@ def test_the_inputs_for_a_mirror_and_an_override_are_valid_and_reach_their_objec
 
 
 def test_the_uninstall_steps_leave_no_release_and_nothing_of_the_chart(
-    crds_dir, packaged_chart, tmp_path
+    crds_dir, real_crds, packaged_chart, tmp_path
 ):
     values = own_blueprint().values_with_everything
     (tmp_path / "values.yaml").write_text(dump(values))
     objects = [obj for stage in STAGES for obj in template_chart(packaged_chart, stage, values)]
     shown = "".join(blocks("docs/upgrading.md", "sh")[2:]).splitlines()
     with ApiServer() as server:
-        server.load_crds(load_crds(crds_dir))
+        configs = [it for it in real_crds() if it["spec"]["names"]["kind"] == "ProviderConfig"]
+        server.load_crds([*load_crds(crds_dir), *configs])
         folders = os.pathsep.join(str(need(name).parent) for name in ("helm", "kubectl"))
         env = {"PATH": folders, "KUBECONFIG": str(server.kubeconfig), "HOME": str(tmp_path)}
 

@@ -45,7 +45,7 @@ def test_without_an_origin_a_fleet_is_valid_and_warns_of_its_placeholders(tmp_pa
     ] == [
         *(("bootstrap.toml", line, "placeholder") for line in (5, 7, 9)),
         ("flux-instance.yaml", 15, "placeholder"),
-        ("inputs.yaml", 20, "placeholder"),
+        ("inputs.yaml", 18, "placeholder"),
     ]
 
 

@@ -16,8 +16,9 @@ from bp_crossplane.manifests import dump, dump_all
 from bp_crossplane.release.images import read_image
 from bp_crossplane.release.pins import read_pins
 from bp_crossplane.release.registry import connect
-from bp_crossplane.workspace import Workspace
+from bp_crossplane.workspace import Workspace, write_files
 from support import REPO
+from support.clouds.claims import CLOUDS
 from support.harness.cli import bp
 from support.harness.programs import need
 from support.release.registry import Registry, free_port
@@ -69,9 +70,9 @@ class Mirror:
             platforms = ("arm64", "amd64")
             self.index(name, *(self.image(name, runtime, base, architecture=a) for a in platforms))
 
-    def fill(self, crds):
+    def fill(self, crds, clouds=False):
         for name, pin in PINS.items():
-            if pin.package_kind:
+            if pin.package_kind and (clouds or not pin.activates_no_more):
                 self.package(name, crds[name])
         files = {f"./crds/{crd['metadata']['name']}.yaml": dump(crd) for crd in crds["crossplane"]}
         layers = [self.layer("crossplane", each) for each in ({"bin/crossplane": ""}, files)]
@@ -96,8 +97,17 @@ def programs():
 
 
 @pytest.fixture(scope="module")
-def real(crds_dir):
-    return {name: load_crds(crds_dir / name) for name in PINS}
+def real(crds_dirs, real_crds):
+    """Each pin's CRDs. Those of a cloud's packages may lie in one folder for them all."""
+
+    def of(name, pin):
+        if folder := next((it / name for it in crds_dirs if (it / name).is_dir()), None):
+            return load_crds(folder)
+        config = f"providerconfigs.{name.removeprefix('provider-family-')}.upbound.io"
+        wanted = (*pin.activate, config)
+        return [crd for crd in real_crds("upbound.io") if crd["metadata"]["name"] in wanted]
+
+    return {name: of(name, pin) for name, pin in PINS.items()}
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +115,10 @@ def mirror(registry, real):
     return Mirror(registry).fill(real)
 
 
-def crds(folder, address, *flags, env=None):
+def crds(folder, address, *flags, env=None, clouds=False):
+    """Run the task. Most tests spare themselves the clouds' packages, with empty families."""
+    for family in () if clouds else CLOUDS:
+        write_files({folder / f"platform/crossplane/families/{family}/family.yaml": "values: {}\n"})
     flags = ("--out", "out", "--mirror", address, "--plain-http", *flags)
     return bp("crds", *flags, cwd=folder, env=env)
 
@@ -122,8 +135,11 @@ def own_pins(folder, old, new):
     return text[: text.index(old)].count("\n") + 1
 
 
-def test_the_folder_holds_every_pins_crds_and_serves_as_crds(tmp_path, mirror, real):
-    result = crds(tmp_path, mirror.address)
+def test_the_folder_holds_every_pins_crds_and_serves_as_crds(tmp_path, registry, real):
+    # Of a cloud's hundreds of managed kinds, only the activated ones are kept.
+    more = {"provider-aws-iam": real["provider-aws-iam"] + real["provider-gcp-compute"]}
+    mirror = Mirror(registry).fill(real | more, clouds=True)
+    result = crds(tmp_path, mirror.address, clouds=True)
     assert result.returncode == 0, result.stderr
     for name in PINS:
         assert by_name(load_crds(tmp_path / "out" / name)) == by_name(real[name])
@@ -214,7 +230,7 @@ def test_a_flux_pin_that_bp_cannot_export_is_wrong(tmp_path, mirror):
 
 
 def test_an_unreachable_mirror_is_not_a_wrong_pin(tmp_path):
-    result = crds(tmp_path, f"127.0.0.1:{free_port()}")
+    result = crds(tmp_path, f"127.0.0.1:{free_port()}", clouds=True)
     assert result.returncode == 2
     assert result.stderr.count("connection refused") == len(PINS)
 

@@ -1,5 +1,6 @@
 """A source folder that was copied from version 0.1.0 still replaces ours, and still builds."""
 
+import re
 import shutil
 
 import pytest
@@ -20,6 +21,8 @@ from support.blueprint.shipped import own_blueprint
 from support.harness.programs import need
 
 CHART, PLATFORM = "charts/bp-crossplane", "platform/crossplane"
+# The first release's chart cannot run their providers, so a copy of it has none of their objects.
+LATER_FAMILIES = re.compile("aws|azure|gcp")
 TOY = files_of("docs/adding-a-family.md")
 
 
@@ -64,7 +67,10 @@ def test_a_copied_chart_ships_todays_scripts_and_each_object_once(release, tmp_p
     ours = rendered(own_blueprint())
     theirs = rendered(load_blueprint(copied(release, tmp_path, CHART, layered=layered)))
 
-    differing = {key[2] for key in ours | theirs if ours.get(key) != theirs.get(key)}
+    assert theirs.keys() <= ours.keys()
+    differing = {key[2] for key in theirs if ours[key] != theirs[key]} | {
+        name for _, _, name in ours.keys() - theirs.keys() if not LATER_FAMILIES.search(name)
+    }
     assert differing == {"provider-busbar", "bp-crossplane-provider-busbar"}
 
 

@@ -19,8 +19,18 @@ annotations:
 {{- end }}
 {{- $runtime := get ($values.runtimes | default dict) .name | default dict }}
 {{- $architectures := hasKey $runtime "architectures" | ternary $runtime.architectures .pin.architectures }}
-{{- /* A pin's arguments keep secrets or tags right, so a sovereign's only add to them. */}}
-{{- $args := concat (.pin.args | default list) ($runtime.args | default list) }}
+{{- /* A pin's argument stays unless the sovereign names that flag: a repeated one is fatal. */}}
+{{- $named := dict }}
+{{- range $runtime.args }}
+{{- $_ := set $named (splitList "=" . | first | replace "--no-" "--") true }}
+{{- end }}
+{{- $args := list }}
+{{- range .pin.args }}
+{{- if not (hasKey $named (splitList "=" . | first)) }}
+{{- $args = append $args . }}
+{{- end }}
+{{- end }}
+{{- $args = concat $args ($runtime.args | default list) }}
 {{- $pod := dict }}
 {{- with .pin.podTemplate }}
 {{- $pod = include . $.root | fromYaml }}

@@ -16,6 +16,8 @@ from bp_crossplane.workspace import Workspace, is_installed
 FAMILIES = "platform/crossplane/families"
 PACKAGES = "platform/crossplane/packages.yaml"
 
+_CHART = "charts/bp-crossplane"
+
 # Where something must be unique.
 Scope = Literal["sovereign", "fleet"]
 
@@ -136,7 +138,21 @@ def load_families(workspace: Workspace) -> dict[str, Family]:
     findings += _clashes(families)
     if findings:
         raise FindingsError(sorted(findings))
-    return {family.key: family for family in families}
+    return {family.key: family for family in _served_by_chart(workspace, families)}
+
+
+def _served_by_chart(workspace: Workspace, families: list[Family]) -> list[Family]:
+    """Leave out our later families if the chart is a copy of the first release's.
+
+    Such a copy declares our families' values itself, and lacks templates that later ones need.
+    """
+    schema = workspace.files(_CHART).get("values.schema.json")
+    if schema is None or is_installed(schema):
+        return families
+    declared = read_object(workspace, schema).data.get("properties", {})
+    if not any(it.key in declared for it in families if not it.is_own):
+        return families
+    return [it for it in families if it.is_own or it.key in declared]
 
 
 def _clashes(families: list[Family]) -> Iterator[Finding]:

@@ -12,13 +12,13 @@ from bp_crossplane.blueprint.model import FAMILY_LABEL, Api, Blueprint
 from bp_crossplane.blueprint.offerings import load_offerings
 from bp_crossplane.blueprint.offerings.schemas import checked_schema
 from bp_crossplane.blueprint.offerings.shapes import Place
-from bp_crossplane.blueprint.scripts import Scripts
+from bp_crossplane.blueprint.scripts import FUNCTIONS, Scripts
 from bp_crossplane.blueprint.tables import Table, load_tables
 from bp_crossplane.blueprint.templating import Templates
 from bp_crossplane.cache import kept
 from bp_crossplane.kube import Kind, Kinds, derive_crds, load_crds
 from bp_crossplane.manifests import Document, FieldPath, Finding, FindingsError, Json
-from bp_crossplane.workspace import Workspace
+from bp_crossplane.workspace import Workspace, installed_source, is_installed
 
 SWITCH_ANNOTATION = "compose.openova.io/switch"
 _API_FILE = re.compile(r"(?:xrd|composition)-([^/]*)\.ya?ml")
@@ -86,7 +86,14 @@ def _load_apis(
                 _render(templates, f"{prefix}-{name}.yaml", name, tables[kind])
                 for prefix, kind in (("xrd", _XRD), ("composition", _COMPOSITION))
             )
-            apis.append(_assemble(name, xrd, composition, scripts, families))
+            is_ours = is_installed(templates.files[f"xrd-{name}.yaml"])
+            if is_ours and _family_of(xrd, families) is None:
+                continue
+            # A copy of functions/ lacks the scripts of later APIs, and the helpers that they need.
+            source = scripts
+            if is_ours and "shared/core.py" in scripts.files and f"{name}.py" not in scripts.files:
+                source = Scripts(Workspace(installed_source(FUNCTIONS).parents[2]), tables)
+            apis.append(_assemble(name, xrd, composition, source, families))
         except FindingsError as error:
             findings += error.findings
     if findings:
@@ -114,13 +121,17 @@ def _violations(
     return [(each.path, each.rule, each.message) for each in violations]
 
 
+def _family_of(xrd: Document, families: dict[str, Family]) -> str | None:
+    label = xrd.data["metadata"].get("labels", {}).get(FAMILY_LABEL)
+    return next((key for key, each in families.items() if label in (each.label, key)), None)
+
+
 def _assemble(
     name: str, xrd: Document, composition: Document, scripts: Scripts, families: dict[str, Family]
 ) -> Api:
     metadata = xrd.data["metadata"]
-    label = metadata.get("labels", {}).get(FAMILY_LABEL)
-    family = next((key for key, each in families.items() if label in (each.label, key)), None)
-    if family is None:
+    if (family := _family_of(xrd, families)) is None:
+        label = metadata.get("labels", {}).get(FAMILY_LABEL)
         known = ", ".join(each.label for each in families.values())
         message = f"there is no family {label!r}; use one of {known}, or add one to families/"
         raise FindingsError([xrd.finding(("metadata", "labels"), "blueprint", message)])

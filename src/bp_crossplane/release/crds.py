@@ -12,7 +12,15 @@ from bp_crossplane import tools
 from bp_crossplane.blueprint.tables import load_tables
 from bp_crossplane.errors import BpError, InputError, ToolError
 from bp_crossplane.kube import Kinds
-from bp_crossplane.manifests import Finding, FindingsError, Json, dump, parse_documents
+from bp_crossplane.manifests import (
+    Finding,
+    FindingsError,
+    Json,
+    dump,
+    field,
+    name_of,
+    parse_documents,
+)
 from bp_crossplane.release.images import read_image
 from bp_crossplane.release.pins import Pin, read_pins
 from bp_crossplane.release.registry import Client
@@ -97,7 +105,7 @@ def _pull(pin: Pin, client: Client, mirror: str | None) -> Pulled:
         if not files:
             raise InputError(f"it holds no {pin.crd_files}")
         objects = [each.data for path in files for each in parse_documents(files[path], path)]
-        crds = _crds_among(objects)
+        crds = _crds_among([each for each in objects if _is_served(pin, each)])
         _check_content(pin, objects, crds)
     except InputError as error:
         fix = "correct the pin, or fill the mirror" if mirror else "correct the pin"
@@ -117,6 +125,13 @@ def _export_flux(pin: Pin) -> Pulled:
             "pin that version, or use a bp that has the other"
         )
     return Pulled(pin, f"flux {version}", crds)
+
+
+def _is_served(pin: Pin, obj: Json) -> bool:
+    """Leave out the hundreds of managed kinds of a large provider that no sovereign has."""
+    is_managed = "managed" in (field(obj, "spec", "names", "categories") or ())
+    is_activated = any(fnmatchcase(name_of(obj), pattern) for pattern in pin.activate)
+    return is_activated or not (is_managed and pin.activates_no_more)
 
 
 def _crds_among(objects: list[Json]) -> dict[str, Json]:

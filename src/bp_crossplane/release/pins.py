@@ -19,6 +19,7 @@ from bp_crossplane.workspace import Workspace
 
 # A pin's name becomes the name of a folder, and of an object in the cluster.
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
+_DEFAULT_ACTIVATIONS = ("cloud", "crossplaneValues", "provider", "defaultActivations")
 _PACKAGE_KINDS: dict[str, Literal["Function", "Provider"]] = {
     "functions": "Function",
     "providers": "Provider",
@@ -39,6 +40,8 @@ class Pin:
     package_kind: Literal["Function", "Provider"] | None = None
     # Patterns for the names of the CRDs that the chart has Crossplane switch on.
     activate: tuple[str, ...] = ()
+    # Whether its sovereigns have no other managed kind, as Crossplane's default policy is off.
+    activates_no_more: bool = False
 
     def finding(self, message: str) -> Finding:
         return Finding(self.file, self.line, "error", "pin", message)
@@ -93,6 +96,7 @@ def _packages(documents: list[Document]) -> Iterator[Pin]:
                 document.line(path),
                 kind,
                 tuple(field(first_with(*activate).data, *activate) or ()),
+                field(document.data, *_DEFAULT_ACTIVATIONS) == [],
             )
 
 

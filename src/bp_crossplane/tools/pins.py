@@ -8,6 +8,10 @@ class CondaPackage:
     """A package on conda-forge."""
 
     name: str
+    # A pattern for its program, if that is not in bin/.
+    file: str = ""
+    # Takes a gigabyte, so it is never installed as an optional extra.
+    large: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ class Program:
     @property
     def large(self) -> bool:
         """Whether installing it takes minutes."""
-        return isinstance(self.source, GoPackage) and self.source.large
+        return not isinstance(self.source, SystemPackage) and self.source.large
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
@@ -129,6 +133,12 @@ PROGRAMS = {
             "terraform-provider-hcloud",
             "1.59.0",
             GoPackage("github.com/hetznercloud/terraform-provider-hcloud", "", large=True),
+            version_args=(),
+        ),
+        Program(
+            "terraform-provider-aws",
+            "6.34.0",
+            CondaPackage("terraform-provider-aws", "plugins/*/*/*/*/*/terraform-*", large=True),
             version_args=(),
         ),
         Program(

@@ -65,6 +65,9 @@ class Slot:
         source = self.program.source
         if isinstance(source, CondaPackage):
             _install_conda_package(f"{source.name}=={self.program.version}", self._prefix)
+            if source.file and (found := next(self._prefix.glob(source.file), None)):
+                self.path.parent.mkdir(exist_ok=True)
+                self.path.symlink_to(found)
         elif isinstance(source, GoPackage):
             _compile(find_go(), source, self.program.version, self.path)
         if not self.path.is_file():
