@@ -106,7 +106,7 @@ def test_the_uninstall_steps_leave_no_release_and_nothing_of_the_chart(
 
         def left():
             names = ((it["apiVersion"], it["kind"], it["metadata"]["name"]) for it in objects)
-            return [name for name in names if server.get(*name)]
+            return [name for name in names if server.get(*name, "crossplane-system")]
 
         for stage in STAGES:
             run(
