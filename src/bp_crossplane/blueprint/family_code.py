@@ -61,8 +61,12 @@ class Modules:
         if root != self._root:
             return None
         folder = "".join(f"{step}/" for step in steps)
-        is_package = any(name.startswith(folder) for name in self._sources)
-        file = f"{folder}__init__.py" if is_package else f"{'/'.join(steps)}.py"
+        module = f"{'/'.join(steps)}.py"
+        # A workspace's rules.py replaces an installed rules/, as it would an installed rules.py.
+        is_package = module not in self._sources and any(
+            name.startswith(folder) for name in self._sources
+        )
+        file = f"{folder}__init__.py" if is_package else module
         if not is_package and file not in self._sources:
             return None
         loader: Any = self

@@ -20,6 +20,7 @@ from bp_crossplane.manifests import (
 )
 
 _ALWAYS_THERE = {"default", "kube-system", "kube-public", "kube-node-lease", "flux-system"}
+_LONGEST_LABEL = 63
 _LIKE_EXTERNAL_NAME = re.compile(r"external.?name$|^crossplane.io/external.?id$", re.IGNORECASE)
 _PRUNE = "kustomize.toolkit.fluxcd.io/prune"
 
@@ -51,6 +52,22 @@ def external_names_are_spelt_right(scope: ClaimScope) -> Iterator[Finding]:
                 )
                 path = ("metadata", place, key)
                 yield claim.document.finding(path, "external-name", message, "warning")
+
+
+def provider_configs_fit_a_label(scope: ClaimScope) -> Iterator[Finding]:
+    """A provider writes the name in a label of its ProviderConfigUsage before it connects."""
+    for outcome in scope.composed.values():
+        resources = (
+            each for part in outcome.tree() if part.steps for each in part.resources.values()
+        )
+        names = (text_at(each, "spec", "providerConfigRef", "name") for each in resources)
+        if len(name := max(names, key=len, default="")) > _LONGEST_LABEL:
+            message = (
+                f"a provider cannot use the ProviderConfig {name}, whose name has over "
+                f"{_LONGEST_LABEL} characters; give it a shorter one"
+            )
+            path = ("spec", "providerConfigRef", "name")
+            yield outcome.claim.document.finding(path, "provider-config", message)
 
 
 def families_are_on(scope: Scope) -> Iterator[Finding]:

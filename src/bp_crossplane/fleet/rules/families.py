@@ -1,13 +1,21 @@
 """The rules that need only claims: ours, and `RULES` and `unique_values` of each rules.py."""
 
-from bp_crossplane.fleet.rules.claims import external_names_are_spelt_right
+from bp_crossplane.fleet.rules.claims import (
+    external_names_are_spelt_right,
+    provider_configs_fit_a_label,
+)
 from bp_crossplane.fleet.rules.ownership import claims_compose_no_delivery_api
 from bp_crossplane.fleet.rules.scope import ClaimScope
 from bp_crossplane.fleet.rules.secrets import secrets_are_named_rightly
 from bp_crossplane.fleet.rules.unique import UniqueValue, declared_values
 from bp_crossplane.manifests import Finding, FindingsError
 
-_OURS = (external_names_are_spelt_right, claims_compose_no_delivery_api, secrets_are_named_rightly)
+_OURS = (
+    external_names_are_spelt_right,
+    claims_compose_no_delivery_api,
+    provider_configs_fit_a_label,
+    secrets_are_named_rightly,
+)
 
 
 def apply_claim_rules(scope: ClaimScope) -> tuple[list[Finding], list[UniqueValue]]:
