@@ -10,6 +10,7 @@ from bp_crossplane.blueprint import (
     staged_chart,
     template_chart,
 )
+from bp_crossplane.blueprint.stage_checks import stage_faults
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import FindingsError, parse_documents
 from support.blueprint.own_sources import files_of, write_sources
@@ -153,6 +154,14 @@ def test_a_mistake_in_its_template_is_reported_there(tmp_path, old, new, severit
             "status.id",
         ),
         (FAMILY, "*.toy.example", "*.toy.exampl", "warning", "activates no kind"),
+        (FAMILY, "    region: {enum", "    regoin: {enum", "error", "did you mean region?"),
+        (FAMILY, "{enum: [north", "{enums: [north", "error", "did you mean enum?"),
+        (FAMILY, "  properties:", "  propertys:", "error", "did you mean properties?"),
+        (CONFIG, '"configs"', '"config"', "error", "no stage config; did you mean configs?"),
+        (CONFIG, ".Values.stage", ".Values.stge", "error", "no value stge; write stage"),
+        (TABLE, "forProvider:", 'id: "{nme}"\nforProvider:', "error", "did you mean name?"),
+        (TABLE, "forProvider:", 'id: "{name"\nforProvider:', "error", "brace that is no slot"),
+        (TABLE, "fields:", 'id: "{spec.credentials}"\nfields:', "error", "no single value"),
         (TABLE, "type: number", "type: int", "error", '"integer", "boolean", "object", "list"'),
         (XRD, "type: integer", "type: int", "error", "integer"),
         (XRD, "size: {type", "size: integer #", "error", "is a string"),
@@ -198,6 +207,44 @@ def test_a_misnamed_file_is_not_passed_over(tmp_path, old, new, words):
     files = {name.replace(old, new): text for name, text in TOY.items()}
     findings = findings_of(write_sources(tmp_path, files, layered=True))
     assert [it for it in findings if words in it.message]
+
+
+@pytest.mark.parametrize(
+    ("action", "is_wrong"),
+    [
+        ('if ne "api" $.Values.stage', True),
+        ('if and true\n  (eq .root.Values.stage "apis" `Configs`)', True),
+        ('if .Values.stage | eq "config"', True),
+        ('if has .Values.stage (list "apis" "config")', True),
+        ('$now := .Values.stage }}{{ if eq $now "config"', True),
+        ('if and (eq .Values.stage "apis") (eq .Values.toy.stage "beta")', False),
+        ('/* eq .Values.stage "config" */', False),
+        ('printf "%s-%s" .Values.stage "x"', False),
+    ],
+)
+def test_a_stage_is_checked_however_it_is_compared(action, is_wrong):
+    text = f'# eq .Values.stage "text"\n{{{{- {action} }}}}'
+    lines = [line for line, _ in stage_faults(text, ["stage", "toy"])]
+    assert lines == [text.count("\n") + 1] * is_wrong
+
+
+def test_a_value_may_have_a_schema_and_no_default(tmp_path):
+    optional = "    regions: {type: array, x-note: 1}\n    region: {enum"
+    assert findings_of(toy(tmp_path, FAMILY, "    region: {enum", optional)) == []
+
+
+def test_one_layer_has_one_table_for_a_kind(tmp_path):
+    second = TABLE.replace("toy.yaml", "zoo.yaml")
+    again = "# Again.\napiVersion: storage.toy.example.org/v1\nkind: Bucket\n"
+    (finding,) = findings_of(write_sources(tmp_path, TOY | {second: again}, layered=True))
+    assert (finding.file.endswith(second), finding.line) == (True, 3)
+    assert f"{TABLE}:{line_of(TABLE, 'kind: Bucket')}; merge" in finding.message
+
+
+def test_a_workspaces_rules_replace_an_installed_package_of_them(tmp_path):
+    files = {"platform/crossplane/families/hetzner/rules.py": "RULES = []"}
+    blueprint = load_blueprint(write_sources(tmp_path, files, layered=True))
+    assert blueprint.families["hetzner"].module("rules").RULES == []
 
 
 def test_an_api_may_report_nothing(tmp_path):

@@ -2,21 +2,42 @@
 
 import fnmatch
 from collections.abc import Iterator
+from typing import Any
 
 from bp_crossplane.blueprint.families import Family
 from bp_crossplane.blueprint.model import Api, Blueprint
 from bp_crossplane.blueprint.offerings.schemas import path_fault
 from bp_crossplane.blueprint.values import advice
 from bp_crossplane.kube import derive_crds
-from bp_crossplane.manifests import FieldPath, Finding, nearest
+from bp_crossplane.manifests import FieldPath, Finding, Json, did_you_mean, nearest
 
 _ENTRIES = ("templates", "rules", "adopt", "answers")
+# The keywords of JSON Schema's draft 7, which ignores any other: those that hold schemas by name,
+# those that hold one or a list, and the rest.
+_NAMED_SCHEMAS = ("properties", "patternProperties", "definitions", "$defs", "dependencies")
+_SCHEMAS = (
+    *("additionalItems", "additionalProperties", "contains", "items", "propertyNames"),
+    *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
+)
+_KEYWORDS = (
+    *_NAMED_SCHEMAS,
+    *_SCHEMAS,
+    *("$comment", "$id", "$ref", "$schema", "title", "description", "default", "examples"),
+    *("deprecated", "readOnly", "writeOnly", "contentEncoding", "contentMediaType"),
+    *("type", "enum", "const", "format", "pattern", "required", "uniqueItems", "multipleOf"),
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
+    *(f"{end}{what}" for end in ("min", "max") for what in ("Length", "Items", "Properties")),
+)
 
 
 def check_family(blueprint: Blueprint, family: Family) -> Iterator[Finding]:
     """Hold family.yaml against the family's XRDs, the kind tables and its folder."""
     apis = {it.kind: it for it in blueprint.apis if it.family == family.key}
     for path, message in _unknown_names(family, apis) if apis else ():
+        yield family.document.finding(path, "family", message)
+    data = family.document.data
+    values = {"enabled": False} | data.get("values", {})
+    for path, message in _schema_slips(data.get("valuesSchema"), values, ("valuesSchema",)):
         yield family.document.finding(path, "family", message)
     groups = {api_version.partition("/")[0] for api_version, _ in blueprint.tables}
     for name, pin in family.providers.items() if apis else ():
@@ -31,6 +52,27 @@ def check_family(blueprint: Blueprint, family: Family) -> Iterator[Finding]:
         if (meant := nearest(stem, _ENTRIES)) and stem not in _ENTRIES:
             message = f"bp does not look for {entry}; did you mean {entry.replace(stem, meant)}?"
             yield family.document.finding((), "family", message, "warning")
+
+
+def _schema_slips(schema: Any, values: Any, path: FieldPath) -> Iterator[tuple[FieldPath, str]]:
+    """Find what a schema of values says to no effect. `values` are the defaults that it judges."""
+    if isinstance(schema, list):
+        for index, each in enumerate(schema):
+            yield from _schema_slips(each, values, (*path, index))
+    defaults: Json = values if isinstance(values, dict) else {}
+    for keyword, content in schema.items() if isinstance(schema, dict) else ():
+        if keyword not in _KEYWORDS and not keyword.startswith("x-"):
+            fix = did_you_mean(keyword, _KEYWORDS, "a value's schema goes under properties")
+            yield (*path, keyword), f"JSON Schema has no keyword {keyword}, so it is ignored; {fix}"
+        elif keyword in _SCHEMAS:
+            yield from _schema_slips(content, None, (*path, keyword))
+        for name, each in content.items() if keyword in _NAMED_SCHEMAS else ():
+            own = defaults if keyword == "properties" else {}
+            # A value needs no default, so only a likeness to one that has no schema shows a slip.
+            if name not in own and (meant := nearest(name, own.keys() - content.keys())):
+                message = f"values has no {name}, and {meant} has no schema; did you mean {meant}?"
+                yield (*path, keyword, name), message
+            yield from _schema_slips(each, own.get(name), (*path, keyword, name))
 
 
 def lacking_field(api: Api, steps: tuple[str, ...]) -> str | None:

@@ -11,6 +11,7 @@ from bp_crossplane.blueprint.model import ID_FIELD, STAGES, Api, Blueprint
 from bp_crossplane.blueprint.offerings import FAMILY as OFFERINGS
 from bp_crossplane.blueprint.report import Emitted, Report
 from bp_crossplane.blueprint.scripts import Scripts
+from bp_crossplane.blueprint.stage_checks import misspelt_stages
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, field, text_at
 from bp_crossplane.workspace import Workspace, clone_root, is_installed
@@ -60,6 +61,7 @@ def check_blueprint(
         # A workspace may have dropped APIs that an installed family.yaml speaks of.
         if (file := family.files.get("family.yaml")) and (not is_installed(file) or is_clone):
             report.findings += check_family(blueprint, family)
+    report.findings += misspelt_stages(workspace, blueprint)
     _check_stages(workspace, blueprint, chart, report, seen)
 
 

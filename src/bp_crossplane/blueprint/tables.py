@@ -6,15 +6,16 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-from bp_crossplane.blueprint.values import attributes, check_source
+from bp_crossplane.blueprint.values import advice, attributes, check_source
 from bp_crossplane.kube import Kind
-from bp_crossplane.manifests import Document, FieldPath, Json, field, leaves
+from bp_crossplane.manifests import Document, FieldPath, FindingsError, Json, field, leaves
 from bp_crossplane.workspace import Workspace, installed_source
 
 KINDS = "platform/crossplane/kinds"
 FOR_PROVIDER = "spec.forProvider."
 
 _SLOT = re.compile(r"\{([\w.]+)\}")
+_SINGLE_VALUES = ("string", "number", "integer", "boolean")
 _SCHEMAS: dict[str, Json] = {
     "list": {"type": "array"},
     "map": {"type": "object", "additionalProperties": {"type": "string"}},
@@ -142,7 +143,18 @@ def _read(workspace: Workspace, paths: list[Path]) -> dict[tuple[str, str], Json
         if path.suffix in (".yaml", ".yml")
         for document in workspace.read_source(path)
     ]
-    return {(table["apiVersion"], table["kind"]): table for table in map(_spelt_out, documents)}
+    tables, sources = {}, dict[tuple[str, str], Document]()
+    for document in documents:
+        table = _spelt_out(document)
+        type_meta = table["apiVersion"], table["kind"]
+        if (first := sources.setdefault(type_meta, document)) is not document:
+            message = (
+                f"{table['kind']} ({table['apiVersion']}) also has a table at "
+                f"{first.file}:{first.line(('kind',))}; merge the two"
+            )
+            raise FindingsError([document.finding(("kind",), "kind-table", message)])
+        tables[type_meta] = table
+    return tables
 
 
 def _spelt_out(document: Document) -> Json:
@@ -154,7 +166,27 @@ def _spelt_out(document: Document) -> Json:
         own = {FOR_PROVIDER + path: entry for path, entry in table.pop("forProvider").items()}
         entries = _MANAGED_RESOURCE | own | entries
     fields = {path: {"type": it} if isinstance(it, str) else it for path, it in entries.items()}
+    if fault := _id_fault(table.get("id", ""), fields):
+        raise FindingsError([document.finding(("id",), "kind-table", fault)])
     return table | {"fields": fields}
+
+
+def _id_fault(template: str, fields: dict[str, Json]) -> str | None:
+    """A slot that names no single value would be left empty, and resources would share an ID."""
+    if re.search("[{}]", _SLOT.sub("", template)):
+        return f"the id {template!r} has a brace that is no slot; write each as {{fieldName}}"
+    types = {"metadata.name": "string", "metadata.namespace": "string"}
+    types |= {"metadata.labels": "map", "metadata.annotations": "map"}
+    for path, facts in fields.items():
+        types |= dict.fromkeys((path.removeprefix(FOR_PROVIDER), path), facts["type"])
+    single = [path for path, it in types.items() if it in _SINGLE_VALUES and "[]" not in path]
+    below_free = tuple(f"{path}." for path, it in types.items() if it in ("map", "any"))
+    for slot in _SLOT.findall(template):
+        if slot not in single and not slot.startswith(below_free):
+            choices = [path for path in single if not path.startswith("spec.")]
+            problem = "is no single value" if slot in types else "is not in this table"
+            return f"the id's slot {{{slot}}} {problem}; {advice(slot, choices)}"
+    return None
 
 
 def _with_later_facts(own: Json, tables: dict[tuple[str, str], Json]) -> Json:
