@@ -24,7 +24,7 @@ def test_all_that_is_left_has_a_reason(site, form):
             hcloud("server.theirs", 10, labels={SOVEREIGN: SOUTH}),
             hcloud("network.shared", 1).but(mode="data"),
             hcloud("network_subnet.of_data", network_id=1),
-            hcloud("network_route.out", network_id=1),
+            hcloud("rdns.out", server_id=7),
             hcloud("server_network.of_tainted", server_id=9, network_id=1),
             hcloud("server_network.of_theirs", server_id=10, network_id=1),
             hcloud("load_balancer_service.orphan", load_balancer_id="99"),
@@ -34,7 +34,7 @@ def test_all_that_is_left_has_a_reason(site, form):
     assert verdicts == {
         "data.hcloud_network.shared": "left: a data source, which owns nothing",
         "hcloud_load_balancer_service.orphan": "left: its load balancer is not in this state",
-        "hcloud_network_route.out": "left: hcloud_network_route is a kind that no claim models",
+        "hcloud_rdns.out": "left: hcloud_rdns is a kind that no claim models",
         "hcloud_network_subnet.of_data": (
             "left: its network is only a data source here, data.hcloud_network.shared"
         ),

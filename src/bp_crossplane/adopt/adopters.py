@@ -61,6 +61,12 @@ class PartAdopter:
     why_left: Callable[[Attributes], str | None] = lambda _values: None
     # Without a managed kind: the keys of the parts that the parent's `forProvider` lists.
     listed: Callable[[Json], Iterable[str]] = lambda _fields: ()
+    # Or, if `forProvider` does not always have them, those that the claim's parameters list.
+    stated: Callable[[Json], Iterable[str]] = lambda _parameters: ()
+    # Which resources of its type it takes from the type's other adopter.
+    when: Callable[[Attributes], bool] | None = None
+    # The claim's parameter for it, if a workspace may have an older API that lacks it.
+    optional_parameter: str | None = None
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -88,6 +94,8 @@ class Adopter:
     not_carried: Sequence[str] = ()
     # Further Terraform types that become this kind of claim, each with its managed kind.
     variants: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    # Whether a workspace may lack the API, as one with its own copy of older sources does.
+    optional: bool = False
 
     @property
     def managed_kinds(self) -> dict[str, str]:

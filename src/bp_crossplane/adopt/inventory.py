@@ -128,8 +128,8 @@ class Inventory:
         return None
 
     def _add(self, instance: Instance) -> None:
-        kind, part = self._registry.types[instance.type]
         try:
+            kind, part = self._registry.adopter_of(instance)
             if part is None:
                 self._add_parent(kind, instance)
             elif not instance.is_data:

@@ -83,11 +83,13 @@ class Prover:
             except CompositionError as error:
                 return Proof((*dict.fromkeys(problems), f"cannot be composed: {error}"))
             assert outcome
-            return Proof(tuple(dict.fromkeys(changes or problems)), _listed(case.kind, outcome))
+            return Proof(
+                tuple(dict.fromkeys(changes or problems)), _listed(case.kind, claim, outcome)
+            )
 
     def listed_parts(self, kind: AdoptableKind, claim: Claim) -> frozenset[str]:
         """Return the keys of the parts that a claim has a say in."""
-        return _listed(kind, self._simulator.settle(claim))
+        return _listed(kind, claim, self._simulator.settle(claim))
 
     def _changes(self, provider: StateProvider, outcome: Outcome) -> Iterator[str]:
         """Judge what an update would do, since any later edit of the claim sends all the fields."""
@@ -107,11 +109,13 @@ def _managed(resources: dict[str, Json]) -> Iterator[tuple[str, Json]]:
     return ((key, each) for key, each in resources.items() if is_managed(each))
 
 
-def _listed(kind: AdoptableKind, outcome: Outcome) -> frozenset[str]:
+def _listed(kind: AdoptableKind, claim: Claim, outcome: Outcome) -> frozenset[str]:
     resources = {key: it for each in outcome.tree() for key, it in each.rendered.resources.items()}
     fields = [managed["spec"]["forProvider"] for _, managed in _managed(resources)]
     inline = (key for part in kind.adopter.parts for each in fields for key in part.listed(each))
-    return frozenset((*resources, *inline))
+    parameters = claim.obj.get("spec", {}).get("parameters", {})
+    stated = (key for part in kind.adopter.parts for key in part.stated(parameters))
+    return frozenset((*resources, *inline, *stated))
 
 
 def _problems(kind: AdoptableKind, outcome: Outcome, level: Level) -> Iterator[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from bp_crossplane.adopt.adopters import Adopter, PartAdopter, TerraformProvider
 from bp_crossplane.adopt.state import Instance
 from bp_crossplane.blueprint import Api, Blueprint, Family
-from bp_crossplane.errors import InputError
+from bp_crossplane.errors import BpError, InputError
 from bp_crossplane.manifests import Json, Level, did_you_mean, field, text_at
 
 
@@ -56,6 +56,8 @@ class Registry:
         self.kinds: dict[str, AdoptableKind] = {}
         # By Terraform type: the kind whose claim it becomes, and its adopter if it is a part.
         self.types: dict[str, tuple[AdoptableKind, PartAdopter | None]] = {}
+        # The adopters that take only some resources of a type, which `types` does not have.
+        self._exceptions: list[tuple[AdoptableKind, PartAdopter]] = []
         self.tables = {
             f"{kind}.{api_version.rpartition('/')[0]}": table
             for (api_version, kind), table in blueprint.tables.items()
@@ -76,6 +78,17 @@ class Registry:
         found = self.types.get(instance.type)
         return bool(found and found[0].provider.manages(instance))
 
+    def adopter_of(self, instance: Instance) -> tuple[AdoptableKind, PartAdopter | None]:
+        """Return the kind whose claim an instance becomes, and its adopter if it is a part."""
+        for kind, part in self._exceptions:
+            if (
+                part.terraform_type == instance.type
+                and part.when
+                and part.when(instance.attributes)
+            ):
+                return kind, part
+        return self.types[instance.type]
+
     def provider_of(self, instance: Instance) -> TerraformProvider | None:
         providers = (kind.provider for kind in self.kinds.values())
         return next((each for each in providers if each.manages(instance)), None)
@@ -91,7 +104,7 @@ class Registry:
         """Report an exception in a family's code at its line, and not as a bug of ours."""
         try:
             yield
-        except InputError:
+        except BpError:
             raise
         except Exception as error:
             faults = (family.modules.fault(error) for family in self.blueprint.families.values())
@@ -102,11 +115,17 @@ class Registry:
             raise _fault(family, "must list only Adopter records")
         name = adopter.claim_kind
         own = {a.claim_kind: a for a in self.blueprint.apis if a.family == family.key}
+        if name not in own and adopter.optional:
+            return
         if name not in own:
             kinds = ", ".join(filter(None, own)) or "none"
             raise _fault(family, f"names the claim kind {name}, but the family's are: {kinds}")
         if name in self.kinds:
             raise _fault(family, f"is the second to adopt {name}; keep one adopter")
+        spec = field(own[name].schema, "properties", "spec", "properties")
+        known = (None, *(field(spec, "parameters", "properties") or ()))
+        parts = [each for each in adopter.parts if each.optional_parameter in known]
+        adopter = dataclasses.replace(adopter, parts=parts)
         kind = self.kinds[name] = AdoptableKind(adopter, provider, family, own[name])
         if not kind.takes_claims:
             raise _fault(family, f"adopts {name}; give that spec.management and spec.parameters")
@@ -114,9 +133,12 @@ class Registry:
             *((*pair, None) for pair in adopter.managed_kinds.items()),
             *((each.terraform_type, each.managed_kind, each) for each in adopter.parts),
         ):
-            if terraform_type in self.types:
+            if part and part.when:
+                self._exceptions.append((kind, part))
+            elif terraform_type in self.types:
                 raise _fault(family, f"is the second to adopt {terraform_type}; keep one")
-            self.types[terraform_type] = (kind, part)
+            else:
+                self.types[terraform_type] = (kind, part)
             if managed_kind:
                 self.read_back[managed_kind] = self._readable(family, managed_kind)
 

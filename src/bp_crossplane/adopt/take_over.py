@@ -177,6 +177,7 @@ def _owned_by(registry: Registry, instance: Instance) -> list[tuple[Ref, str | N
         return []
     (kind, part), values = registry.types[instance.type], instance.attributes
     try:
+        kind, part = registry.adopter_of(instance)
         if part:
             return [(ref, part.link(values).key) for ref in kind.adopter.parents_of(part, values)]
         return [(kind.adopter.ref_of(values), None)]

@@ -7,14 +7,17 @@ The read-back imitates an import by provider-hetzner v0.2.0. Known differences: 
 reported at once, and the state's values stand in for Hetzner's.
 """
 
+import dataclasses
 from collections.abc import Collection
 
 from bp_crossplane.adopt import Attributes, TerraformProvider
 from bp_crossplane.manifests import Json, Level
 
 from .by_label import find
+from .certificates import CERTIFICATE
 from .common import SERVER_GROUP, hetzner_adopter
 from .firewalls import FIREWALL
+from .floating_ips import FLOATING_IP
 from .load_balancers import LOAD_BALANCER
 from .networks import NETWORK
 from .servers import SERVER
@@ -26,6 +29,15 @@ def ssh_key(values: Attributes) -> Json:
 
 
 SSH_KEY = hetzner_adopter("hcloud_ssh_key", "HetznerSSHKey", f"SSHKey.{SERVER_GROUP}", ssh_key)
+PLACEMENT_GROUP = dataclasses.replace(
+    hetzner_adopter(
+        "hcloud_placement_group",
+        "HetznerPlacementGroup",
+        f"PlacementGroup.{SERVER_GROUP}",
+        lambda _values: {},
+    ),
+    optional=True,
+)
 
 
 def allowed_policies(_kind: str, level: Level) -> Collection[str]:
@@ -35,7 +47,17 @@ def allowed_policies(_kind: str, level: Level) -> Collection[str]:
 
 PROVIDER = TerraformProvider(
     "hcloud",
-    [NETWORK, FIREWALL, SSH_KEY, SERVER, VOLUME, LOAD_BALANCER],
+    [
+        NETWORK,
+        FIREWALL,
+        SSH_KEY,
+        PLACEMENT_GROUP,
+        SERVER,
+        VOLUME,
+        FLOATING_IP,
+        CERTIFICATE,
+        LOAD_BALANCER,
+    ],
     namespaces=("hetznercloud", "terraform-providers", "opentofu", "-"),
     allowed_policies=allowed_policies,
     find=find,

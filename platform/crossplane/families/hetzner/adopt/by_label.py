@@ -48,13 +48,11 @@ class Project:
             for each in self._servers.values()
             for place in each["private_net"]
         }
-        # The servers that have a firewall through its label selector.
-        self._selected = {
-            field(reached, "server", "id")
+        self._unmatched_with_selectors = {
+            each["id"]
             for each in reader.all_of("firewalls")
-            for entry in each.get("applied_to") or ()
-            for reached in entry.get("applied_to_resources") or ()
-        }
+            if any(entry.get("label_selector") for entry in each.get("applied_to") or ())
+        } - {each["id"] for each in reader.all_of("firewalls", selector)}
 
     def found(self) -> Iterator[Found]:
         kinds: dict[str, Callable[[Json], Iterator[Found]]] = {
@@ -99,6 +97,7 @@ class Project:
 
     def _server(self, it: Json) -> Iterator[Found]:
         public, image = it["public_net"], it.get("image") or {}
+        firewalls = [each["id"] for each in public.get("firewalls") or ()]
         yield resource(
             "server",
             it,
@@ -110,8 +109,9 @@ class Project:
             rebuild_protection=field(it, "protection", "rebuild"),
             ipv4_address=field(public, "ipv4", "ip"),
             ipv6_address=field(public, "ipv6", "ip"),
-            firewall_ids=[each["id"] for each in public.get("firewalls") or ()],
-            ignore_remote_firewall_ids=it["id"] in self._selected,
+            firewall_ids=firewalls,
+            # It may have one by label, from a firewall that the selector does not match.
+            ignore_remote_firewall_ids=not self._unmatched_with_selectors.isdisjoint(firewalls),
             network=[place | {"network_id": place["network"]} for place in it["private_net"]],
             iso=field(it, "iso", "id"),
             # Hetzner does not say whether it was given these, so the report always names them.
@@ -170,7 +170,7 @@ def certificate(it: Json) -> Iterator[Found]:
         type=it["type"],
         domain_names=it.get("domain_names"),
         certificate=it.get("certificate"),
-        private_key=is_uploaded,
+        **({"private_key": True} if is_uploaded else {}),
     )
 
 

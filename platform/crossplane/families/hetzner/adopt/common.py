@@ -63,6 +63,10 @@ def network_link(values: Attributes) -> Link:
     return Link(f"network-{network_id(values)}", Ref("HetznerNetwork", network_id(values)))
 
 
+def add_server(parameters: Json, values: Attributes) -> None:
+    parameters.setdefault("serverId", values.need_id("server_id"))
+
+
 def server_link(prefix: str, values: Attributes) -> Link:
     server = values.need_id("server_id")
     return Link(f"{prefix}-{server}", Ref("HetznerServer", server))

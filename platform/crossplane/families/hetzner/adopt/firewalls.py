@@ -25,6 +25,7 @@ from bp_crossplane.manifests import Json
 
 from .common import NETWORK_GROUP, hetzner_adopter
 
+SELECTORS_KEY = "label-selectors"
 _EQUALITY = re.compile(r"(?:^|,)\s*([\w./-]+)\s*==?\s*([\w.-]*)\s*(?:,|$)")
 
 
@@ -60,13 +61,54 @@ def add_firewall(parameters: Json, values: Attributes) -> None:
 
 def why_left(values: Attributes) -> str | None:
     if values.texts("label_selectors"):
-        return "no claim attaches a firewall by label selector, and none detaches it"
+        return "has label selectors, which a claim takes only from an attachment with no servers"
     return None if values.ids("server_ids") else "attaches its firewall to nothing"
 
 
+def own_selectors(firewall: Attributes) -> list[Attributes]:
+    """Give a firewall's `apply_to` the form of an attachment."""
+    texts = [block.text("label_selector") for block in firewall.blocks("apply_to")]
+    return [Attributes({"label_selectors": [*filter(None, texts)]})] if any(texts) else []
+
+
+def add_selectors(parameters: Json, values: Attributes) -> None:
+    selectors = values.need("label_selectors", sorted(values.texts("label_selectors")) or None)
+    parameters.setdefault("labelSelectors", selectors)
+
+
+def complete(inventory: Inventory, firewalls: list[Resource]) -> None:
+    """The selectors are the exact set, so claim none while OpenTofu keeps an attachment of some."""
+    kept = {
+        str(each.attributes.values.get("firewall_id"))
+        for each in inventory.instances
+        if each in inventory.left and each.attributes.values.get("label_selectors")
+    }
+    for each in firewalls:
+        part = each.parts.get(SELECTORS_KEY)
+        if part and each.id in kept and not part.instances:
+            del each.parts[SELECTORS_KEY]
+            each.omitted.append("its label selectors, which an attachment keeps")
+        elif part:
+            texts = part.attributes.values["label_selectors"]
+            each.at_provider["applyTo"] = [{"labelSelector": text} for text in texts]
+
+
+SELECTORS = PartAdopter(
+    "hcloud_firewall_attachment",
+    parent="firewall_id",
+    link=lambda _values: Link(SELECTORS_KEY),
+    add_to=add_selectors,
+    inline=own_selectors,
+    single=True,
+    stated=lambda parameters: [SELECTORS_KEY] if "labelSelectors" in parameters else [],
+    when=lambda values: bool(values.texts("label_selectors")) and not values.ids("server_ids"),
+    optional_parameter="labelSelectors",
+)
 FIREWALL = dataclasses.replace(
     hetzner_adopter("hcloud_firewall", "HetznerFirewall", f"Firewall.{NETWORK_GROUP}", firewall),
+    parts=[SELECTORS],
     read_back=read_rules_back,
+    complete=complete,
 )
 FIREWALL_ATTACHMENT = PartAdopter(
     "hcloud_firewall_attachment",

@@ -1,4 +1,4 @@
-"""Networks and their subnets."""
+"""Networks with their subnets and routes."""
 
 import dataclasses
 
@@ -26,6 +26,18 @@ def add_subnet(parameters: Json, values: Attributes) -> None:
     parameters.setdefault("subnets", []).append(without_unset(subnet))
 
 
+def route(values: Attributes) -> Json:
+    return {name: values.need_text(name) for name in ("destination", "gateway")}
+
+
+ROUTE = PartAdopter(
+    "hcloud_network_route",
+    parent="network_id",
+    link=lambda values: Link("route-{destination}-via-{gateway}".format(**route(values))),
+    add_to=lambda parameters, values: parameters.setdefault("routes", []).append(route(values)),
+    managed_kind=f"Route.{NETWORK_GROUP}",
+    optional_parameter="routes",
+)
 SUBNET = PartAdopter(
     "hcloud_network_subnet",
     parent="network_id",
@@ -35,5 +47,5 @@ SUBNET = PartAdopter(
 )
 NETWORK = dataclasses.replace(
     hetzner_adopter("hcloud_network", "HetznerNetwork", f"Network.{NETWORK_GROUP}", network),
-    parts=[SUBNET],
+    parts=[SUBNET, ROUTE],
 )

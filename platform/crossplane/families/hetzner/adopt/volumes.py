@@ -5,7 +5,14 @@ import dataclasses
 from bp_crossplane.adopt import Attributes, PartAdopter
 from bp_crossplane.manifests import Json
 
-from .common import SERVER_GROUP, hetzner_adopter, location, read_location_back, server_link
+from .common import (
+    SERVER_GROUP,
+    add_server,
+    hetzner_adopter,
+    location,
+    read_location_back,
+    server_link,
+)
 
 
 def volume(values: Attributes) -> Json:
@@ -16,15 +23,11 @@ def volume(values: Attributes) -> Json:
     }
 
 
-def add_attachment(parameters: Json, values: Attributes) -> None:
-    parameters.setdefault("serverId", values.need_id("server_id"))
-
-
 ATTACHMENT = PartAdopter(
     "hcloud_volume_attachment",
     parent="volume_id",
     link=lambda values: server_link("attachment", values),
-    add_to=add_attachment,
+    add_to=add_server,
     managed_kind=f"VolumeAttachment.{SERVER_GROUP}",
     inline=lambda parent: [parent] if parent.id("server_id") else [],
     single=True,
