@@ -71,7 +71,12 @@ class Registry:
             if not isinstance(provider, TerraformProvider):
                 raise _fault(family, "must set PROVIDER to a TerraformProvider")
             with self.locating_faults():
-                for adopter in (*provider.adopters, *_added_adopters(family)):
+                # A fleet may have added a kind before the family had it.
+                added = list(_added_adopters(family))
+                taken = {each.claim_kind for each in added if isinstance(each, Adopter)}
+                for adopter in (*provider.adopters, *added):
+                    if adopter not in added and _gives_way(adopter, taken):
+                        continue
                     self._add(family, provider, adopter)
 
     def adopts(self, instance: Instance) -> bool:
@@ -157,6 +162,10 @@ def _added_adopters(family: Family) -> Iterator[Adopter]:
     for file in family.files:
         if named := re.fullmatch(r"adopt/(?!_)([\w-]+)\.py", file):
             yield from getattr(family.module(f"adopt.{named[1]}"), "ADOPTERS", ())
+
+
+def _gives_way(adopter: object, taken: set[str]) -> bool:
+    return isinstance(adopter, Adopter) and adopter.optional and adopter.claim_kind in taken
 
 
 def _fault(family: Family, problem: str) -> InputError:
