@@ -76,3 +76,14 @@ def test_labels_and_an_attachment_cost_more():
     assert "VolumeAttachment" in managed
     requests = len(managed) + managed.count("VolumeAttachment")
     assert f"about {requests * 3600:,} " in warnings([volume], "--poll=1s")[0]
+
+
+def test_a_pools_members_count():
+    def pool(count):
+        parameters = {"name": "s", "count": count, "serverType": "cx23", "image": "debian-13"}
+        spec = {"parameters": parameters | {"regions": ["fsn1"]}}
+        return server(0) | {"kind": "HetznerServerPool", "metadata": {"name": "s"}, "spec": spec}
+
+    # Each member, and their placement group, is one object and its witness, and has a label.
+    assert f"about {2 * (2 * 3600 + 1):,} " in warnings([pool(1)], "--poll=1s")[0]
+    assert f"about {3 * (2 * 3600 + 1):,} " in warnings([pool(2)], "--poll=1s")[0]

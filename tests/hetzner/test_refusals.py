@@ -101,7 +101,7 @@ def test_the_manual_lists_every_rule():
 
 @pytest.fixture(scope="module")
 def selectors():
-    return own_blueprint().families["hetzner"].module("rules.label_selectors")
+    return own_blueprint().families["hetzner"].module("label_selectors")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from bp_crossplane.blueprint.chart import KEEP, chart_files, release_size, templ
 from bp_crossplane.blueprint.family_checks import check_family, lacking_field
 from bp_crossplane.blueprint.model import ID_FIELD, STAGES, Api, Blueprint
 from bp_crossplane.blueprint.offerings import FAMILY as OFFERINGS
+from bp_crossplane.blueprint.offerings.grants import missing_roles
 from bp_crossplane.blueprint.report import Emitted, Report
 from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.blueprint.stage_checks import misspelt_stages
@@ -92,6 +93,8 @@ def _check_stages(
                 f"keeps a release; remove plans or APIs until it is under {MAX_RELEASE_BYTES:,}"
             )
             report.findings.append(source_of("").finding((), "release-size", message))
+        if stage == "apis":
+            report.findings += missing_roles(blueprint.apis, objects)
         report.checked["chart object"] += len(objects)
         for document in documents:
             obj, identity = document.data, Identity.of(document.data)

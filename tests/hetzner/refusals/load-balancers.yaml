@@ -52,3 +52,11 @@ limits of a type: |
   LoadBalancer e: services: [{protocol: https, listenPort: 443, destinationPort: 80,
     http: {certificateIds: ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"]}}]
     # warning: limit takes 10 certificates
+certificates: |
+  Certificate a: domainNames: [example.net, "*.example.net", a.b.example.net]
+  Certificate b: domainNames: [www.example.net, "*.example.net"] # warning: name which covers it
+  LoadBalancer c: type: lb41,
+    services: [{protocol: https, listenPort: 443, destinationPort: 80, http: {certificateRefs: [{name: a}]}}]
+  LoadBalancer d: project: other,
+    services: [{protocol: https, listenPort: 443, destinationPort: 80, http: {certificateRefs: [{name: a}]}}]
+    # warning: project HetznerCertificate infrastructure/a

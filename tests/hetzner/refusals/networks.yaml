@@ -42,3 +42,19 @@ vswitches: |
     {ipRange: 10.0.1.0/24, type: vswitch, vswitchId: "3"}] # warning: limit 2 vSwitch subnets
   Network d: networkZone: us-east, subnets: [{ipRange: 10.0.0.0/24, type: vswitch, vswitchId: "4"}]
     # warning: zone only in eu-central
+routes: |
+  Network a: subnetIpRange: 10.0.1.0/24, routes: [{destination: 0.0.0.0/0, gateway: 10.0.1.1},
+    {destination: 10.0.2.0/24, gateway: 10.0.1.2}]
+  Network b: subnetIpRange: 10.0.1.0/24, routes: [{destination: 10.0.0.0/20, gateway: 10.0.1.2}]
+    # error: route overlaps the subnet 10.0.1.0/24
+  Network c: routes: [{destination: 10.9.0.0/16, gateway: 10.0.1.2}, {destination: 10.9.1.0/24, gateway: 10.0.1.2}]
+    # error: route overlaps the route to 10.9.0.0/16
+  Network d: routes: [{destination: 172.16.0.0/12, gateway: 10.0.1.2}] # error: route 172.31.1.1
+  Network e: routes: [{destination: 0.0.0.0/0, gateway: 10.0.0.1}] # error: route own gateway
+  Network f: subnets: [{ipRange: 10.0.1.0/24, type: vswitch, vswitchId: "1"}],
+    routes: [{destination: 0.0.0.0/0, gateway: 10.0.1.2}] # error: route behind a vSwitch
+a server as the gateway: |
+  Server nat: networkRef: {name: a}, additionalNetworks: [{networkRef: {name: b}}]
+  Network a: subnetIpRange: 10.0.0.0/24, routes: [{destination: 0.0.0.0/0, gatewayServerRef: {name: nat}}]
+  Network b: ipRange: 10.1.0.0/16, subnetIpRange: 10.1.0.0/24,
+    routes: [{destination: 0.0.0.0/0, gatewayServerRef: {name: nat}}] # error: route the first network

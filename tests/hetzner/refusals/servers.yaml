@@ -56,3 +56,27 @@ a long ProviderConfig, simulated: |
   Firewall a: project: aaaaaaaaaabbbbbbbbbbccccccccccddddddddddeeeeeeeeeeffffffffff123
   Firewall b: project: aaaaaaaaaabbbbbbbbbbccccccccccddddddddddeeeeeeeeeeffffffffff1234
     # error: provider-config 63
+firewalls by label: |
+  Firewall all: labelSelectors: [tier]
+  Firewall elsewhere: labelSelectors: [tier], project: other
+  Server a: labels: {tier: web}, firewallIds: ["1", "2", "3", "4"]
+  Server b: labels: {tier: web}, firewallIds: ["1", "2", "3", "4", "5"] # warning: limit 6 firewalls
+  Server c: labels: {tier: web}, firewallRefs: [{name: all}] # warning: firewall by label
+  Firewall late: labelSelectors: [old] # warning: limit infrastructure/d would have 6
+  Server d: id: 1, labels: {old: ""}, firewallIds: ["1", "2", "3", "4", "5"]
+a placement group's claim: |
+  PlacementGroup spread: id: 7
+  Server a# x10: placementGroupRef: {name: spread}
+  Server b: placementGroupId: "7" # warning: limit infrastructure/spread would have 11
+  Server c: placementGroupName: spread # warning: reference write placementGroupRef
+primary IPs: |
+  Server a: publicNet: {ipv4Id: "1", ipv6Id: "2"}
+  Server b: publicNet: {ipv4Id: "1"} # error: duplicate-address primary IP 1
+  Server c: publicNet: {ipv4Id: "3", ipv6Id: "3"} # error: duplicate-address primary IP 3
+floating IPs: |
+  Server six: region: hel1, publicNet: {ipv4Enabled: false}
+  FloatingIP a: type: ipv6, serverRef: {name: six}
+  FloatingIP b: serverRef: {name: six} # warning: address needs a public ipv4
+  FloatingIP c: type: ipv6, region: ash, serverRef: {name: six} # warning: zone use hel1
+  FloatingIP d# x20: serverId: "1"
+  FloatingIP e: serverId: "1" # warning: limit 21 floating IPs

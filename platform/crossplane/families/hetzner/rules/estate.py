@@ -10,7 +10,7 @@ from bp_crossplane.blueprint import Claim
 from bp_crossplane.fleet.rules import ClaimScope
 from bp_crossplane.manifests import FieldPath, Finding, Json, Severity, field, text_at
 
-from .label_selectors import selects
+from ..label_selectors import selects
 
 PARAMETERS: FieldPath = ("spec", "parameters")
 POOL_LABEL = "compose.openova.io/pool"

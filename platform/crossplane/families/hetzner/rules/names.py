@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from bp_crossplane.fleet.rules import UniqueValue
 from bp_crossplane.manifests import FieldPath, Finding, did_you_mean
 
+from ..label_selectors import parse
 from .estate import PARAMETERS, ZONES, Estate, Link, Resource
-from .label_selectors import parse
 from .load_balancers import certificates
 
 LONGEST_SERVER_NAME = 63
