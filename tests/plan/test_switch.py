@@ -6,7 +6,7 @@ from bp_crossplane.fleet import Fleet
 from bp_crossplane.fleet.checker import Checker
 from bp_crossplane.manifests import dump_all
 from bp_crossplane.workspace import Workspace
-from support.blueprint.shipped import own_blueprint
+from support.blueprint.shipped import hetzner_claim, own_blueprint
 from support.plan.native import (
     CLOUDS,
     EAST,
@@ -231,3 +231,27 @@ def test_objects_with_variables_under_a_kustomization_of_their_own(repo):
     assert repo.plan().exit_code == 0
     repo.claims(on=EAST)
     assert hazards_of(repo.plan()) == ["plane"]
+
+
+def test_an_object_that_parity_cannot_read_is_still_known_by_its_name(repo):
+    east = NativeSovereign(repo, "aws", storage("aws"))
+    east.adopt()
+    for name, hazards in (("acme-123456789012-shop-data", []), ("another", ["plane"])):
+        east.runs(*marked("aws", [storage("aws")[0] | {"spec": {"name": name}}]))
+        repo.commit()
+        repo.switch("crossplane", on=EAST)
+        assert hazards_of(repo.plan()) == hazards
+        repo.switch("native", on=EAST)
+
+
+def test_tofu_controller_hands_over_likewise(repo):
+    east = NativeSovereign(repo, "hetzner", [release("tofu-controller"), terraform()])
+    repo.switch("crossplane", on=EAST)
+    assert [why.split()[-1] for why in whys(repo.plan())] == ["removes", "it"]
+    repo.switch("native", on=EAST)
+    east.runs(release("tofu-controller"))
+    merge(repo)
+    east.switch()
+    assert hazards_of(repo.plan()) == ["plane"]
+    repo.claims(hetzner_claim("Server", adopts="1"), on=EAST)
+    merge(repo)

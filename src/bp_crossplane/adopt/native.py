@@ -112,7 +112,7 @@ def _if_shown(reading: Reading, sovereign: Sovereign) -> Reading:
         problem = "it is encrypted; decrypt it"
     else:
         return reading
-    return Reading(reading.document, {}, problem)
+    return dataclasses.replace(reading, problem=problem, is_guess=True)
 
 
 def _entry(reading: Reading, claims: NativeClaims) -> Entry:

@@ -74,7 +74,7 @@ class NativeClaims:
 
     def holders(self, reading: Reading) -> list[Candidate]:
         """Return the candidates that hold an object's resources, the proven ones first."""
-        found = (it for it in self.candidates if not it.keys.isdisjoint(reading.resources))
+        found = (it for it in self.candidates if not it.keys.isdisjoint(reading.facts))
         return sorted(found, key=lambda each: bool(each.problems))
 
     def _draft(self, key: Key, resource: Resource) -> Candidate:
@@ -122,7 +122,7 @@ class NativeClaims:
         except CompositionError as error:
             problems.append(f"its claim cannot be composed: {error}")
         for reading in self._readings:
-            if reading.problem and not candidate.keys.isdisjoint(reading.resources):
+            if reading.problem and not candidate.keys.isdisjoint(reading.facts):
                 problems.append(f"in {Identity.of(reading.document.data)}, {reading.problem}")
         if shared := [str(self._cloud.resources[it]) for it in sorted(candidate.keys & {*holders})]:
             problems.append(f"its claim would hold {some(shared)}, which another claim holds")

@@ -23,7 +23,7 @@ def commits_of(
     """Yield the commits that are still to be made."""
     leaving: list[Delivered] = []
     dependents: list[Document] = []
-    for operator in operators.known:
+    for operator in (each for each in operators.known if each.family):
         own = [it for it in sovereign.delivered.values() if operator.manages(it.document.data)]
         staying = [it.document for it in own if operator.serves_cluster_api(it.document.data)]
         going = [it for it in own if not operator.serves_cluster_api(it.document.data)]

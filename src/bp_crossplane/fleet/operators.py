@@ -9,7 +9,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from bp_crossplane.blueprint import Blueprint, Family
 from bp_crossplane.blueprint.values import attributes
-from bp_crossplane.manifests import Json, field, group_of, mappings_at, namespace_of, text_at
+from bp_crossplane.manifests import Json, field, group_of, is_a, mappings_at, namespace_of, text_at
+
+# On an object of a tool that can work on any cloud: which one it works on.
+CLOUD_LABEL = "compose.openova.io/cloud"
 
 # Annotations, each with the values that count.
 Marks = Mapping[str, Sequence[str]]
@@ -38,13 +41,19 @@ class Operator:
 
     @property
     def cloud(self) -> str | None:
-        return self.family and (self.family.cloud.name if self.family.cloud else self.family.name)
+        if self.family is None:
+            return None
+        return self.family.cloud.name if self.family.cloud else self.family.name
 
     @property
     def keep_mark(self) -> str:
         """The annotation to recommend, as it is written."""
         annotation, values = next(iter(self.kept_by.items()))
         return f"{annotation}: {values[0]}"
+
+    @property
+    def keep_setting(self) -> str:
+        return f"the annotation {self.keep_mark}"
 
     def manages(self, obj: Json) -> bool:
         """Tell whether an object stands for a cloud resource."""
@@ -93,7 +102,21 @@ class Operator:
         )
 
 
-TOFU_RUNNER = Operator(
+class _TofuRunner(Operator):
+    """Of all the runners, only Tofu Controller's objects are understood."""
+
+    @property
+    def keep_setting(self) -> str:
+        return "spec.destroyResourcesOnDeletion: false"
+
+    def manages(self, obj: Json) -> bool:
+        return is_a(obj, "infra.contrib.fluxcd.io", "Terraform")
+
+    def keeps(self, obj: Json) -> bool:
+        return not field(obj, "spec", "destroyResourcesOnDeletion")
+
+
+TOFU_RUNNER = _TofuRunner(
     "an OpenTofu runner",
     r"^(infra\.contrib\.fluxcd\.io|tf\.(galleybytes|isaaguilar)\.com|terraform\.appvia\.io"
     r"|config\.terraform\.padok\.cloud|app\.terraform\.io)/|(tofu|tf)-controller"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from bp_crossplane.blueprint import Family
 from bp_crossplane.manifests import Json, field
-from bp_crossplane.parity.native import NativeObject, UnsupportedError
+from bp_crossplane.parity.native import NativeObject
 
 # What tells one cloud resource from another: its kind, its name, and where it is.
 Key = tuple[str, ...]
@@ -16,6 +16,10 @@ Key = tuple[str, ...]
 ANY = "<the cloud's choice>"
 
 _LONGEST_NAME = 63
+
+
+class UnsupportedError(Exception):
+    """No claim can be made for a resource. The message says why, as a clause."""
 
 
 @dataclasses.dataclass(frozen=True)

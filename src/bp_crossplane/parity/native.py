@@ -18,17 +18,22 @@ from bp_crossplane.manifests import (
 )
 
 
-class UnsupportedError(Exception):
-    """No claim can say this. The message is a clause that names the field."""
-
-
 @dataclasses.dataclass
 class Fields:
-    """A mapping within a native object. A path has dots, and starts here."""
+    """A mapping within a native object. A path has dots, and starts here.
+
+    What cannot be read is noted and comes back empty, so that a rule still names its resource.
+    """
 
     _data: Any
     _path: FieldPath
     _read: set[FieldPath]
+    problems: list[str]
+
+    def refuse(self, problem: str) -> str:
+        """Note, as a clause, why no claim can stand for the object. Returns no text."""
+        self.problems.append(problem)
+        return ""
 
     def get(self, path: str, default: Any = None) -> Any:
         """Return a value, which accounts for all that is in it. It must have its default's type."""
@@ -37,35 +42,37 @@ class Fields:
         if value is None:
             return default
         if default is not None and type(value) is not type(default):
-            raise UnsupportedError(f"{self._name(path)} has the wrong type")
+            self.refuse(f"{self._name(path)} has the wrong type")
+            return default
         self._read.add((*self._path, *steps))
         return value
 
     def text(self, path: str) -> str:
         """Return a text that the object must have."""
-        if not (value := self.get(path, "")):
-            raise UnsupportedError(f"it does not state {self._name(path)}")
-        return str(value)
+        return str(self.get(path, "") or self.refuse(f"it does not state {self._name(path)}"))
 
     def expect(self, path: str, *values: Any) -> None:
         """Account for a field that may be left out or have one of these values."""
         if self.get(path) not in (None, *values):
-            raise UnsupportedError(f"{self._name(path)} is not {' or '.join(map(str, values))}")
+            self.refuse(f"{self._name(path)} is not {' or '.join(map(str, values))}")
 
     def each(self, path: str) -> list["Fields"]:
         """Return a list's items. Their fields are yet to be read."""
         steps = path.split(".")
         items = field(self._data, *steps)
         numbered = enumerate(items if isinstance(items, list) else ())
-        return [Fields(item, (*self._path, *steps, at), self._read) for at, item in numbered]
+        return [self._part(item, *steps, at) for at, item in numbered]
 
     def within(self, path: str) -> "Fields":
         """Return a mapping, whose fields are yet to be read."""
         steps = path.split(".")
-        return Fields(field(self._data, *steps), (*self._path, *steps), self._read)
+        return self._part(field(self._data, *steps), *steps)
 
     def has(self, path: str) -> bool:
         return field(self._data, *path.split(".")) is not None
+
+    def _part(self, data: Any, *steps: str | int) -> "Fields":
+        return Fields(data, (*self._path, *steps), self._read, self.problems)
 
     def _name(self, path: str) -> str:
         return format_path((*self._path, *path.split(".")))
@@ -75,7 +82,7 @@ class NativeObject(Fields):
     """The `spec` of one of an operator's objects. `others` are all that the sovereign has."""
 
     def __init__(self, obj: Json, others: Sequence[Json]) -> None:
-        super().__init__(obj.get("spec"), ("spec",), set())
+        super().__init__(obj.get("spec"), ("spec",), set(), [])
         self.obj, self.others, self.name = obj, others, name_of(obj)
         self.kind = f"{obj['kind']}.{group_of(obj)}"
 
@@ -96,10 +103,15 @@ class NativeObject(Fields):
         """Return an object that this one refers to. `kind` is written as Kind.group."""
         kind, _, group = kind.partition(".")
         wanted = (namespace or namespace_of(self.obj), name)
-        for other in self.others:
-            if is_a(other, group, kind) and (namespace_of(other), name_of(other)) == wanted:
-                return NativeObject(other, self.others)
-        raise UnsupportedError(f"it refers to {kind} {name}, which is not in Git")
+        alike = (each for each in self.others if is_a(each, group, kind))
+        obj = next((each for each in alike if (namespace_of(each), name_of(each)) == wanted), None)
+        stub = {"apiVersion": f"{group}/", "kind": kind, "metadata": {"name": name}}
+        found = NativeObject(obj or stub, self.others)
+        if obj:
+            found.problems = self.problems
+        elif name:
+            self.refuse(f"it refers to {kind} {name}, which is not in Git")
+        return found
 
     def unread(self, prefix: str) -> Iterator[str]:
         """Name what no rule has read: in `spec`, and among the annotations with this prefix."""

@@ -1,13 +1,13 @@
 """Native objects, reduced to cloud facts by their family's rules."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from bp_crossplane.blueprint.values import overlay
 from bp_crossplane.fleet.operators import Operator
 from bp_crossplane.manifests import Document, Json, some
 from bp_crossplane.parity.facts import Cloud, Key, Resource, Translation, translation_of
-from bp_crossplane.parity.native import NativeObject, UnsupportedError
+from bp_crossplane.parity.native import NativeObject
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -17,6 +17,18 @@ class Reading:
     document: Document
     resources: dict[Key, Resource]
     problem: str | None = None
+    # Whether it could not be read, so that only the kinds and names of `resources` hold.
+    is_guess: bool = False
+
+    @property
+    def facts(self) -> dict[Key, Resource]:
+        return {} if self.is_guess else self.resources
+
+    def is_among(self, keys: Set[Key]) -> bool:
+        """Tell whether all that it stands for is among some resources."""
+        length = 2 if self.is_guess else None
+        own = {key[:length] for key in self.resources}
+        return bool(own) and own <= {key[:length] for key in keys}
 
 
 def read_native(operator: Operator, documents: Sequence[Document]) -> list[Reading]:
@@ -33,7 +45,7 @@ def cloud_of(readings: Iterable[Reading]) -> Cloud:
     """Join readings. Several objects may each give a part of one resource."""
     resources: dict[Key, Resource] = {}
     for reading in readings:
-        for key, part in reading.resources.items():
+        for key, part in reading.facts.items():
             fields = (
                 overlay(resources[key].fields, part.fields) if key in resources else part.fields
             )
@@ -49,13 +61,14 @@ def _read(
         return Reading(document, {}, f"no claim stands for the kind {native.kind}")
     try:
         found = [translation.normalise(each) for each in rule(native)]
-    except UnsupportedError as error:
-        return Reading(document, {}, str(error))
     except Exception as error:
         assert operator.family
         raise operator.family.modules.fault(error) or error from None
+    resources = {translation.key(each): each for each in found}
+    if native.problems:
+        return Reading(document, resources, some(dict.fromkeys(native.problems)), is_guess=True)
     for key in (*operator.kept_by, *translation.bookkeeping):
         native.annotation(key)
     unread = list(native.unread(operator.keep_mark.partition("/")[0] + "/"))
     problem = f"no rule maps {some(unread, 10)}" if unread else None
-    return Reading(document, {translation.key(each): each for each in found}, problem)
+    return Reading(document, resources, problem)

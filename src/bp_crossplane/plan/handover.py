@@ -3,8 +3,8 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 
-from bp_crossplane.fleet.operators import Operator, Operators
-from bp_crossplane.manifests import Document, Identity, Json, field, some
+from bp_crossplane.fleet.operators import CLOUD_LABEL, Operator, Operators
+from bp_crossplane.manifests import Document, Identity, Json, field, some, text_at
 from bp_crossplane.parity import read_native, resources_of, translation_of
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.delivery import Delivery, Departed
@@ -25,18 +25,14 @@ class Handover:
     def hazards(self) -> Iterator[Hazard]:
         before, after = self.delivery.before, self.delivery.after
         assert after
+        present = {self.operators.behind(it.document.data) for it in before.delivered.values()}
+        staying = [it.document for it in after.delivered.values()]
         for operator in self.operators.known:
-            if operator.family is None:
-                continue
-            is_on = field(self.cluster.values, operator.family.key, "enabled")
-            had = [it.document.data for it in before.delivered.values()]
-            if not (is_on or operator in map(self.operators.behind, had)):
-                continue
-            staying = [it.document for it in after.delivered.values()]
+            is_on = operator.family and field(self.cluster.values, operator.family.key, "enabled")
             yield from self._pruned_together(operator)
             yield from self._still_managed(operator, staying if is_on else [])
             yield from self._unadopted(operator, staying)
-            if self.delivery.history.is_shallow:
+            if (is_on or operator in present) and self.delivery.history.is_shallow:
                 why = f"this clone is shallow, so the plan cannot see what {operator.name} let go"
                 yield Hazard.of(HazardType.UNKNOWN, why, "run `git fetch --unshallow`")
 
@@ -66,42 +62,50 @@ class Handover:
                 "managing the resource beside Crossplane"
             )
             steps = (
-                f"Stay on native, with each in Git and annotated {operator.keep_mark}.",
+                f"Stay on native, with each in Git and with {operator.keep_setting}.",
                 "Remove them, and let Flux prune them.",
                 "Switch.",
             )
             yield Hazard(HazardType.PLANE, why, steps)
 
     def _unadopted(self, operator: Operator, staying: list[Document]) -> Iterator[Hazard]:
-        let_go = {
-            Identity.of(each.document.data)
+        let_go = [
+            each.document.data
             for each in self._departed(operator)
             if (each.lives_on or operator.keeps(each.document.data))
             and not operator.serves_cluster_api(each.document.data)
-        }
+        ]
         if not let_go:
             return
-        outcomes = map(self.cluster.outcome, self.cluster.claims)
-        translation = translation_of(operator.family)
-        adopted = {key for each in outcomes for key in resources_of(each, translation)}
-        # A Namespace or the operator's own release may say where a resource is.
-        gone = (each.document for each in (*self.delivery.departing, *self.delivery.departed))
-        readings = read_native(operator, [*gone, *staying])
-        orphans = [
-            each.document.data
-            for each in readings
-            if Identity.of(each.document.data) in let_go
-            and not (each.resources and each.resources.keys() <= adopted)
-        ]
+        if operator.family:
+            outcomes = map(self.cluster.outcome, self.cluster.claims)
+            translation = translation_of(operator.family)
+            adopted = {key for each in outcomes for key in resources_of(each, translation)}
+            # A Namespace or the operator's own release may say where a resource is.
+            gone = (each.document for each in (*self.delivery.departing, *self.delivery.departed))
+            readings = read_native(operator, [*gone, *staying])
+            held = {Identity.of(it.document.data) for it in readings if it.is_among(adopted)}
+            orphans = [obj for obj in let_go if Identity.of(obj) not in held]
+            how = "`bp adopt --native` writes them while Git has the objects"
+        else:
+            # Git does not show what a state holds.
+            adopts = any(each.external_name for each in self.cluster.claims.values())
+            orphans, how = [] if adopts else let_go, "`bp adopt --state` writes them"
         if orphans:
             why = f"no claim adopts what {_names(orphans)} stood for, so nothing would manage it"
-            step = "List a claim for each in the commit that switches; `bp adopt --native` writes"
-            step += f" them while Git has the objects. {_IF_MEANT}"
+            step = f"List their claims in the commit that switches; {how}. {_IF_MEANT}"
             yield Hazard(HazardType.PLANE, why, (step,))
 
     def _departed(self, operator: Operator) -> list[Departed]:
         everything = (*self.delivery.departing, *self.delivery.departed)
-        return [each for each in everything if operator.manages(each.document.data)]
+        assert self.delivery.after
+        clouds = ("", self.delivery.after.cloud)
+        return [
+            each
+            for each in everything
+            if operator.manages(data := each.document.data)
+            and (operator.family or text_at(data, "metadata", "labels", CLOUD_LABEL) in clouds)
+        ]
 
 
 def _names(objects: Sequence[Json]) -> str:

@@ -1,10 +1,10 @@
 """What happens to the objects that Flux applies as they are: users' own, and the bundle's."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from bp_crossplane.blueprint import Table
-from bp_crossplane.fleet.operators import Operators
+from bp_crossplane.fleet.operators import TOFU_RUNNER, Operators
 from bp_crossplane.manifests import Document, Identity, Json, field, is_a, name_of, text_at
 from bp_crossplane.plan.composed import hazard_of
 from bp_crossplane.plan.delivery import IF_CHECKED, Delivery
@@ -14,7 +14,6 @@ from bp_crossplane.simulate import policies_of
 
 _CROSSPLANE = "apiextensions.crossplane.io"
 _FLUX = "kustomize.toolkit.fluxcd.io"
-_TOFU = "infra.contrib.fluxcd.io"
 # These hold nothing but what Git has, and run nothing.
 _INERT_KINDS = ("ConfigMap", "Secret", "ServiceAccount", "ResourceQuota", "LimitRange")
 _INERT_GROUPS = ("rbac.authorization.k8s.io", "policy", "source.toolkit.fluxcd.io")
@@ -83,7 +82,7 @@ class Objects:
         for parent, cause in deleted:
             operator = self.operators.managing(parent)
             if parent["kind"] in ("Namespace", "CustomResourceDefinition"):
-                takes = holds
+                takes: Callable[[Json, Json], bool] = holds
             elif operator and operator.owner_field:
                 takes = operator.owns
             else:
@@ -182,7 +181,7 @@ class Objects:
 
 def _tofu_destroys(old: Json, new: Json) -> tuple[Hazard, ...]:
     """Object to each change that can start a destroy plan of Tofu Controller's, or approve it."""
-    is_destroying = is_a(new, _TOFU, "Terraform") and field(new, "spec", "destroy")
+    is_destroying = TOFU_RUNNER.manages(new) and field(new, "spec", "destroy")
     if not is_destroying or old.get("spec") == new["spec"]:
         return ()
     why = "spec.destroy makes Tofu Controller destroy all that it holds, once the plan is approved"
@@ -193,10 +192,7 @@ def _retention(obj: Json, operators: Operators) -> tuple[bool, str]:
     """Tell whether deleting an object leaves what it stands for, and which setting says so."""
     group = Identity.of(obj).group
     if operator := operators.managing(obj):
-        return operator.keeps(obj), f"the annotation {operator.keep_mark}"
-    if group == _TOFU:
-        name = "destroyResourcesOnDeletion"
-        return not field(obj, "spec", name), f"spec.{name}: false"
+        return operator.keeps(obj), operator.keep_setting
     if group == _FLUX:
         policy = text_at(obj, "spec", "deletionPolicy") or "MirrorPrune"
         is_kept = policy == "Orphan" or (

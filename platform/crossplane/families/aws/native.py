@@ -56,7 +56,7 @@ def region_of(native: NativeObject, stated: str = "") -> str:
         or (own.pop() if len(own) == 1 else "")
     ):
         return region
-    raise UnsupportedError("Git does not show its region; annotate it with services.k8s.aws/region")
+    return native.refuse("Git does not show its region; annotate it with services.k8s.aws/region")
 
 
 def tags_of(entries: list[Fields]) -> dict[str, str]:
@@ -151,7 +151,7 @@ def parsed(policy: str) -> Any:
     try:
         return json.loads(policy, object_hook=unwrapped)
     except (TypeError, ValueError):
-        raise UnsupportedError("one of its policies is not JSON") from None
+        return policy
 
 
 def bucket_claim(resource: Resource, cloud: Cloud) -> tuple[str, Json]:

@@ -65,7 +65,7 @@ def referred(native: NativeObject, path: str, kind: str) -> list[str]:
     """Follow a reference, which is an ID or names an object."""
     if arm_id := native.get(f"{path}.armId", ""):
         if len(names := names_in(arm_id)) != depth_of(kind):
-            raise UnsupportedError(f"spec.{path}.armId is not the ID of a {kind}")
+            return [native.refuse(f"spec.{path}.armId is not the ID of a {kind}")] * depth_of(kind)
         return names
     native.expect(f"{path}.kind", kind.partition(".")[0])
     native.expect(f"{path}.group", kind.partition(".")[2])
@@ -170,7 +170,7 @@ def server(native: NativeObject) -> Iterator[Resource]:
     native.expect("sku.tier", *TIERS)
     fields = {
         "version": native.text("version"),
-        "skuName": f"{TIERS[native.text('sku.tier')]}_{native.text('sku.name')}",
+        "skuName": f"{TIERS.get(native.text('sku.tier'))}_{native.text('sku.name')}",
         "storageMb": native.get("storage.storageSizeGB", 0) * 1024,
         "backupRetentionDays": native.get("backup.backupRetentionDays", 7),
         "geoRedundantBackupEnabled": is_enabled(native, "backup.geoRedundantBackup", "Disabled"),

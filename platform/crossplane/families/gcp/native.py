@@ -11,7 +11,6 @@ from bp_crossplane.parity import (
     NativeObject,
     Resource,
     Translation,
-    UnsupportedError,
 )
 
 BUCKET = "Bucket.storage.gcp.upbound.io"
@@ -45,7 +44,7 @@ def name_of(native: NativeObject) -> str:
 def project_of(native: NativeObject) -> str:
     if project := native.annotation(PROJECT) or native.annotation_of_namespace(PROJECT):
         return project
-    raise UnsupportedError(f"Git does not show the project of {native.name}; annotate it {PROJECT}")
+    return native.refuse(f"Git does not show the project of {native.name}; annotate it {PROJECT}")
 
 
 def labels_of(native: NativeObject) -> dict[str, str]:

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from bp_crossplane.blueprint import EXTERNAL_NAME
 from bp_crossplane.fleet.bootstrap import BOOTSTRAP
 from bp_crossplane.fleet.bundle import is_bundle
-from bp_crossplane.fleet.operators import Operators, signs_of
+from bp_crossplane.fleet.operators import CLOUD_LABEL, Operators, signs_of
 from bp_crossplane.fleet.rules.scope import Scope
 from bp_crossplane.manifests import Document, Finding, Identity, Level, field, text_at
-
-CLOUD_LABEL = "compose.openova.io/cloud"
 
 _CROSSPLANE = re.compile(r"(^|\.)(crossplane|upbound)\.io/[^/]*$|(^|/)(bp-)?crossplane$")
 # Where a provider's API group or package names its cloud.
