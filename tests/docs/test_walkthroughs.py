@@ -34,7 +34,7 @@ def follow(page, folder, *skipped):
     return "".join(each.stdout for each in results)
 
 
-@pytest.mark.parametrize("page", ["docs/chart.md", "docs/recipes.md"])
+@pytest.mark.parametrize("page", ["docs/chart.md", "docs/recipes.md", "docs/hetzner-cluster.md"])
 def test_the_previews_run(page, clone):
     assert "kind: XHetznerServer" in follow(page, clone)
 
@@ -53,6 +53,21 @@ def test_each_recipe_changes_the_example_and_destroys_nothing():
     cluster.hetzner.writes.clear()
     (claim,) = parse_documents(recovery.replace("11873402", lost.status["networkId"]), "recipe")
     assert (cluster.settle(claim.data).rendered.ready, cluster.hetzner.writes) == (True, [])
+
+
+def test_the_whole_cluster_is_short_and_its_page_retires_just_one_member():
+    example = REPO / "examples/cluster.yaml"
+    assert len(example.read_text().splitlines()) <= 130
+    cluster = example_life(objects_in(example))
+    worker = next(
+        key for key, it in cluster.hetzner.resources.items() if it.get("name") == "east-worker-4"
+    )
+    cluster.hetzner.writes.clear()
+
+    (claim,) = parse_documents(blocks("docs/hetzner-cluster.md", "yaml")[0], "page")
+
+    assert cluster.settle(claim.data).rendered.ready
+    assert cluster.hetzner.writes == [("delete", *worker)]
 
 
 def test_the_chart_is_installed_from_where_the_build_leaves_it(tmp_path):

@@ -167,7 +167,8 @@ def _applied(resource, existing):
 def example_life(claims):
     """Take claims from nothing to Ready, in a project that has what the adopted examples name."""
     cluster = Cluster()
-    cluster.secret("cloud-init", "infrastructure", worker="#!/bin/sh", **{"control-plane": "#!"})
+    scripts = dict.fromkeys(["control-plane", "gateway"], "#!")
+    cluster.secret("cloud-init", "infrastructure", worker="#!/bin/sh", **scripts)
     has = cluster.hetzner.has
     has("Network", "4711001", name="legacy-net", ipRange="10.8.0.0/16")
     has("Subnet", "4711001-10.8.1.0/24", type="cloud", networkZone="eu-central")
