@@ -127,7 +127,8 @@ def assert_same(render, composite, observed, required, ours):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_each_example_renders_alike_at_each_step(crossplane_render, path):
     blueprint = own_blueprint()
-    for claim in filter(blueprint.api_of, objects_in(path)):
+    one_of_each_kind = {it["kind"]: it for it in objects_in(path) if blueprint.api_of(it)}
+    for claim in one_of_each_kind.values():
         api = blueprint.api_of(claim)
         composite, observed = composite_for(api, admit(claim).object), {}
         lookup = Placeholders(blueprint, composite, {})

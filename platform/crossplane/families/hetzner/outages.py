@@ -1,12 +1,11 @@
 """Changes that cut traffic, which no single field shows."""
 
 import ipaddress
-import re
 from collections.abc import Iterator, Sequence
 
 from shared.core import Json
 
-_TERM = re.compile(r"\s*(!?)([^\s=!,]+)\s*(?:(!=|==?|notin\b|in\b)\s*(?:\(([^)]*)\)|([^,]*)))?")
+from .label_selectors import selects
 
 
 def outages(before: Sequence[Json], after: Sequence[Json]) -> Iterator[tuple[Json, str]]:
@@ -115,13 +114,3 @@ def _has_target(balancer: Json, resources: Sequence[Json]) -> bool:
         for target in targets
         if str(target.get("loadBalancerId")) == balancer["id"]
     )
-
-
-def selects(selector: str, labels: dict[str, str]) -> bool:
-    """Tell whether a Hetzner label selector matches."""
-    for negated, key, operator, listed, single in _TERM.findall(selector):
-        values = [each.strip() for each in (listed or single).split(",")]
-        matches = labels.get(key) in values if operator else key in labels
-        if matches == bool(negated or operator in ("!=", "notin")):
-            return False
-    return True

@@ -193,7 +193,7 @@ class Parent:
             names = ", ".join(entry["field"] for entry in self.drift)
             xr.summary = f"Observed only. Hetzner differs from the claim in: {names}."
         if users := self._marks.get(LEFT_FOR):
-            xr.summary += f" Deleting the claim would leave the {self.key} in place for {users}."
+            xr.summary += f" Deleting the claim would leave it in place for {users}."
         if (resource := xr.desired.get(self.key)) is None:
             return
         used = sorted(self.used - {(self.kind.api_version, self.kind.kind, self.id)})

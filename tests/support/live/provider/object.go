@@ -23,7 +23,7 @@ type Object struct {
 		ForProvider       fields `json:"forProvider"`
 		// The real provider's first update of an object adds this. That raises the generation,
 		// and so repeats the first observation, which the same update has discarded.
-		InitProvider struct{} `json:"initProvider"`
+		InitProvider fields `json:"initProvider"`
 	} `json:"spec"`
 	Status struct {
 		xpv1.ResourceStatus `json:",inline"`
@@ -35,6 +35,27 @@ type ObjectList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitempty"`
 	Items           []Object `json:"items"`
+}
+
+// In the real provider's structs, a reference to a Secret is no pointer, so it is never absent.
+func (o *Object) UnmarshalJSON(text []byte) error {
+	type plain Object
+	if err := json.Unmarshal(text, (*plain)(o)); err != nil {
+		return err
+	}
+	for _, parameters := range []*fields{&o.Spec.ForProvider, &o.Spec.InitProvider} {
+		if *parameters == nil {
+			*parameters = fields{}
+		}
+		for _, each := range kinds {
+			for _, name := range each.secrets {
+				if each.name == o.Kind && (*parameters)[name] == nil {
+					(*parameters)[name] = fields{"namespace": "", "name": "", "key": ""}
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func clone[T any](original *T) *T {
