@@ -203,7 +203,7 @@ def test_declared_parameters_and_a_fixed_plan_bind_on_the_server_and_offline(
 
 def test_the_size_of_helms_release_is_estimated_closely(tmp_path, crds_dir):
     need("helm")
-    blueprint = load_blueprint(write_offering(tmp_path, with_plans(16)))
+    blueprint = load_blueprint(write_offering(tmp_path, with_plans(4)))
     values = blueprint.values_with_everything
     groups = ("apiextensions.crossplane.io", "pkg.crossplane.io")
     with ApiServer() as server, staged_chart(blueprint) as chart:

@@ -178,7 +178,7 @@ def _id_fault(template: str, fields: dict[str, Json]) -> str | None:
     types = {"metadata.name": "string", "metadata.namespace": "string"}
     types |= {"metadata.labels": "map", "metadata.annotations": "map"}
     for path, facts in fields.items():
-        types |= dict.fromkeys((path.removeprefix(FOR_PROVIDER), path), facts["type"])
+        types[path] = types[path.removeprefix(FOR_PROVIDER)] = facts["type"]
     single = [path for path, it in types.items() if it in _SINGLE_VALUES and "[]" not in path]
     below_free = tuple(f"{path}." for path, it in types.items() if it in ("map", "any"))
     for slot in _SLOT.findall(template):

@@ -31,7 +31,7 @@ from bp_crossplane.manifests import Document, FieldPath, Finding, FindingsError,
 from bp_crossplane.workspace import Workspace
 
 # Every plan carries the script, and Helm has 1 MiB for them all. More get it compressed.
-_MOST_READABLE_PLANS = 16
+_MOST_READABLE_PLANS = 4
 _COMPONENT = {"catalyst.openova.io/component": "crossplane"}
 _TAKEN_STATUS = (*OWN_STATUS, "conditions", "connectionDetails", "claimConditionTypes")
 _COLUMNS = [

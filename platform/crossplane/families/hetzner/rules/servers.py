@@ -77,7 +77,7 @@ def placement_groups_have_room(estate: Estate) -> Iterator[Finding]:
         for obj in (*(each.data for each in scope.documents), *composed)
         if is_a(obj, _SERVER_GROUP, "PlacementGroup")
     }
-    links = []
+    links: list[Link] = []
     for server in estate.all("Server"):
         links += estate.links(server, "placementGroup", "PlacementGroup")
         if not (name := server.get("placementGroupName")):
