@@ -32,8 +32,9 @@ def test_the_derived_crds_are_accepted_within_the_cel_budget(bare_apiserver, api
     assert_accepted(bare_apiserver, derive_crds(api.xrd.data))
 
 
-# tests/clouds has the examples of the three clouds judged, whose CRDs are many.
-OWN_EXAMPLES = [path for path in EXAMPLES if path.stem not in ("aws", "azure", "gcp")]
+# Their own tests have these judged, by CRDs that the shared server does not load unasked.
+ELSEWHERE = ("aws", "azure", "gcp", "secret-delivery")
+OWN_EXAMPLES = [path for path in EXAMPLES if path.stem not in ELSEWHERE]
 
 
 @pytest.mark.parametrize("path", OWN_EXAMPLES, ids=lambda path: path.name)

@@ -5,12 +5,14 @@ import json
 
 import pytest
 
+from bp_crossplane.testing import settle
 from support.harness.programs import need
 from support.kube.apiserver import ApiServer
 from support.live.control_plane import NAMESPACE
 from support.provider_http.real import usages_crd
 from support.secret_delivery import delivery
 
+NAME = "north.example.net"
 GROUP = "kubernetes.crossplane.io"
 OBJECT = (f"{GROUP}/v1alpha2", "Object")
 
@@ -26,7 +28,7 @@ def workload(sovereign, chart, real_crds):
         ref = {"namespace": NAMESPACE, "name": "workload-kubeconfig", "key": "value"}
         family = {"enabled": True, "providerConfig": {"secretRefs": {"workload": ref}}}
         runtimes = {"provider-kubernetes": {"args": ["--health-probe-bind-addr=0"]}}
-        values = {"cluster": {"name": "north.example.net"}, "packages": {"runtimes": runtimes}}
+        values = {"cluster": {"name": NAME}, "packages": {"runtimes": runtimes}}
         sovereign.plane.install(chart, values | {"secretDelivery": family})
         name = "bp-crossplane-provider-kubernetes"
         runtime = api.get("pkg.crossplane.io/v1beta1", "DeploymentRuntimeConfig", name)
@@ -67,10 +69,19 @@ def test_a_secret_is_delivered_and_kept_and_no_other_is_touched(sovereign, workl
     sovereign.secret("source", password="first-value", user="shop")
     sovereign.secret("elsewhere", "default", password="of-another-namespace")
     theirs = workload.create(secret("taken", password="theirs"))
-    sovereign.apply(kept, taken, replaced, stranger)
+    # What the same claim made before the sovereign was rebuilt from Git.
+    restored, old_copy = delivery("restored", "source"), secret("restored", password="old")
+    restored["metadata"]["namespace"] = sovereign.namespace
+    (earlier,) = settle(restored, values={"cluster": {"name": NAME}}).resources.values()
+    old_copy["metadata"]["labels"] = earlier["spec"]["forProvider"]["manifest"]["metadata"][
+        "labels"
+    ]
+    workload.create(old_copy)
+    sovereign.apply(kept, taken, replaced, stranger, restored)
 
     until(lambda: sovereign.is_ready(kept) and sovereign.is_ready(replaced))
     assert data_of(workload, "kept") == {"password": "first-value", "user": "shop"}
+    holds("restored", password="first-value", user="shop")
     says(taken, "TargetTaken")
     says(stranger, "WaitingForSecret")
 
@@ -104,7 +115,7 @@ def test_a_secret_is_delivered_and_kept_and_no_other_is_touched(sovereign, workl
     sovereign.apply(kept := delivery("kept", "next"))
     holds("kept", token="third-value")
     until(lambda: sovereign.is_ready(kept))
-    assert len(sovereign.api.list(*OBJECT)) == 4
+    assert len(sovereign.api.list(*OBJECT)) == 5
 
     # The values lie in an Object's spec, as the security page says, and in no status or log.
     (its_object,) = sovereign.composed(kept).values()
@@ -114,7 +125,8 @@ def test_a_secret_is_delivered_and_kept_and_no_other_is_touched(sovereign, workl
     shown += (sovereign.api.folder / "provider-kubernetes.log").read_text()
     assert encoded not in shown and "third-value" not in shown
 
-    sovereign.delete(kept, taken, replaced, stranger)
+    until(lambda: sovereign.is_ready(restored))
+    sovereign.delete(kept, taken, replaced, stranger, restored)
     until(lambda: not sovereign.api.list(*OBJECT))
     assert workload.list("v1", "Secret", "default") == [successor, theirs]
     sources = sovereign.api.list("v1", "Secret", sovereign.namespace)

@@ -22,7 +22,7 @@ from support.harness.programs import need
 
 CHART, PLATFORM = "charts/bp-crossplane", "platform/crossplane"
 # The first release's chart cannot run their providers, so a copy of it has none of their objects.
-LATER_FAMILIES = re.compile("aws|azure|gcp")
+LATER_FAMILIES = re.compile("aws|azure|gcp|secret-?deliver|provider-kubernetes")
 TOY = files_of("docs/adding-a-family.md")
 
 
