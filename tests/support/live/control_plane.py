@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 import tempfile
+from pathlib import Path
 
 import grpc
 
@@ -76,7 +77,6 @@ class ControlPlane(contextlib.ExitStack):
 
     def start_provider(self):
         """Start it as a new pod would start, with no Terraform workspace."""
-        terraform = need("terraform")
         self.api.spawn(
             self.provider,
             f"--terraform-version={tools.PROGRAMS['terraform'].version}",
@@ -84,14 +84,16 @@ class ControlPlane(contextlib.ExitStack):
             f"--terraform-provider-version={HCLOUD.version}",
             "--metrics-bind-address=0",
             "--certs-dir=",
-            PATH=terraform.parent,
+            PATH=f"{Path(__file__).with_name('bin')}:{os.defpath}",
+            TERRAFORM=need("terraform"),
+            PLUGIN=need(HCLOUD.name),
             TMPDIR=tempfile.mkdtemp(dir=self.api.folder),
             TF_CLI_CONFIG_FILE=self._terraform_settings(),
             TF_DISABLE_PLUGIN_TLS="1",
             CHECKPOINT_DISABLE="1",
-            # The plugin would otherwise write 500 lines that Terraform reads and drops.
+            # The plugin would otherwise log 500 lines for each run.
             **{f"TF_LOG_SDK{part}": "off" for part in PLUGIN_LOGS},
-            # Terraform and its plugin live for under a second.
+            # Terraform lives for under a second.
             GOGC="800",
         )
 
@@ -188,7 +190,7 @@ class ControlPlane(contextlib.ExitStack):
             machine = {"x86_64": "amd64", "aarch64": "arm64"}[os.uname().machine]
             folder = mirror / f"registry.terraform.io/hetznercloud/hcloud/{HCLOUD.version}"
             (folder / f"linux_{machine}").mkdir(parents=True)
-            # Terraform hashes this file on each run, so a small one saves much.
+            # `init` hashes this file, so a small one saves much.
             launcher = folder / f"linux_{machine}" / f"{HCLOUD.name}_v{HCLOUD.version}"
             launcher.write_text(f"#!/bin/sh\nexec {shlex.quote(str(need(HCLOUD.name)))}\n")
             launcher.chmod(0o755)
