@@ -1,19 +1,16 @@
 """The packaged chart, judged by Helm."""
 
 import json
-import tarfile
 
 import pytest
 
-from bp_crossplane import tools
 from bp_crossplane.blueprint import STAGES, template_chart
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import dump, parse_documents
+from bp_crossplane.manifests import parse_documents
 from support import REPO
 from support.blueprint.shipped import own_blueprint
 from support.harness.manual import blocks
 from support.harness.programs import need
-from support.kube.apiserver import ApiServer
 
 EVERYTHING = own_blueprint().values_with_everything
 
@@ -32,8 +29,9 @@ def test_only_hetzner_is_on_by_default(packaged_chart):
     objects = template_chart(packaged_chart, "apis", {})
     assert packages(objects).keys() == {"function-python", "provider-hetzner"}
     assert {name for _, name in names(objects, "CompositeResourceDefinition")} == {
-        f"xhetzner{kind}s.compose.openova.io"
-        for kind in ("network", "firewall", "server", "loadbalancer", "volume", "sshkey")
+        api.xrd.data["metadata"]["name"]
+        for api in own_blueprint().apis
+        if api.kind.startswith("Hetzner")
     }
 
 
@@ -197,54 +195,3 @@ def test_the_charts_source_says_that_it_must_be_built():
     need("helm")
     with pytest.raises(InputError, match="bp build"):
         template_chart(REPO / "charts/bp-crossplane", "apis", {})
-
-
-@pytest.mark.parametrize("helm", ["helm", "helm3"])
-def test_both_stages_install_and_nothing_is_ever_deleted(packaged_chart, real_crds, tmp_path, helm):
-    need(helm)
-    with tarfile.open(packaged_chart) as archive:
-        archive.extractall(tmp_path, filter="data")
-    # Flux appends the digest to the version.
-    chart = tmp_path / "bp-crossplane"
-    (chart / "Chart.yaml").write_text(
-        dump(own_blueprint().chart | {"version": "0.1.0+0123456789ab"})
-    )
-    expected = [obj for stage in STAGES for obj in template_chart(chart, stage, EVERYTHING)]
-    crds = real_crds()
-
-    with ApiServer() as server:
-
-        def run(*words, values=None):
-            flags = ("--namespace", "crossplane-system", "--kubeconfig", str(server.kubeconfig))
-            return tools.run(helm, *words, *flags, stdin=dump(values or {}), timeout=300).stdout
-
-        def install(stage, values):
-            words = ("upgrade", "--install", f"bp-crossplane-{stage}", str(chart), "--values", "-")
-            return run(*words, values=values | {"stage": stage})
-
-        def missing():
-            return [
-                obj["metadata"]["name"]
-                for obj in expected
-                if not server.get(
-                    obj["apiVersion"], obj["kind"], obj["metadata"]["name"], "crossplane-system"
-                )
-            ]
-
-        server.ensure_namespace("crossplane-system")
-        core = ("apiextensions.crossplane.io", "pkg.crossplane.io")
-        server.load_crds(crd for crd in crds if crd["spec"]["group"] in core)
-        assert "stage=configs" in install("apis", EVERYTHING)
-        server.load_crds(crd for crd in crds if crd["spec"]["names"]["kind"] == "ProviderConfig")
-        assert "hcloud-credentials" in install("configs", EVERYTHING)
-        assert missing() == []
-        releases = server.list("v1", "Secret", "crossplane-system")
-        assert max(len(it["data"]["release"]) * 3 // 4 for it in releases) < 2**20 * 0.75
-
-        for stage in STAGES:
-            install(stage, {"hetzner": {"enabled": False}})
-        assert missing() == []
-        for stage in STAGES:
-            install(stage, EVERYTHING)
-            run("uninstall", f"bp-crossplane-{stage}")
-        assert missing() == []

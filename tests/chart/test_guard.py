@@ -233,9 +233,11 @@ def test_it_outlives_its_release_and_ends_only_when_switched_off(server, package
     claim = stored(server, volume())
     flags = ("--namespace=crossplane-system", f"--kubeconfig={server.kubeconfig}")
 
+    kind = ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding")
+    bindings = server.list(*kind)
+
     tools.run("helm", "uninstall", "apis", *flags)
-    bindings = server.list("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding")
-    assert len(bindings) == 9 and refusal(server, claim)
+    assert server.list(*kind) == bindings and refusal(server, claim)
 
     install(server, packaged_chart, enabled=False)
     server.wait("no refusal", lambda: not refusal(server, claim))

@@ -1,25 +1,19 @@
 """The commands and manifests that the fleet's pages show."""
 
-import os
 import re
 import shlex
-import subprocess
 
 import pytest
 
-from bp_crossplane.blueprint import STAGES, template_chart
 from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.blueprint.values import overlay
 from bp_crossplane.fleet import Fleet
-from bp_crossplane.kube import load_crds
-from bp_crossplane.manifests import dump, parse_documents
+from bp_crossplane.manifests import parse_documents
 from bp_crossplane.workspace import Workspace
 from support.blueprint.shipped import objects_in, own_blueprint
 from support.fleet.folders import INPUTS, NORTH
 from support.harness.cli import bp
 from support.harness.manual import blocks, commands, fenced
-from support.harness.programs import need
-from support.kube.apiserver import ApiServer
 
 
 @pytest.fixture(scope="module")
@@ -83,39 +77,3 @@ def test_the_inputs_for_a_mirror_and_an_override_are_valid_and_reach_their_objec
         "type": "oci",
         "certSecretRef": ca,
     }
-
-
-def test_the_uninstall_steps_leave_no_release_and_nothing_of_the_chart(
-    crds_dir, real_crds, packaged_chart, tmp_path
-):
-    values = own_blueprint().values_with_everything
-    (tmp_path / "values.yaml").write_text(dump(values))
-    objects = [obj for stage in STAGES for obj in template_chart(packaged_chart, stage, values)]
-    shown = "".join(blocks("docs/upgrading.md", "sh")[2:]).splitlines()
-    with ApiServer() as server:
-        configs = [it for it in real_crds() if it["spec"]["names"]["kind"] == "ProviderConfig"]
-        server.load_crds([*load_crds(crds_dir), *configs])
-        folders = os.pathsep.join(str(need(name).parent) for name in ("helm", "kubectl"))
-        env = {"PATH": folders, "KUBECONFIG": str(server.kubeconfig), "HOME": str(tmp_path)}
-
-        def run(line):
-            command = ["/bin/bash", "-o", "pipefail", "-c", line]
-            result = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
-            assert result.returncode == 0, result.stderr
-            return result.stdout
-
-        def left():
-            names = ((it["apiVersion"], it["kind"], it["metadata"]["name"]) for it in objects)
-            return [name for name in names if server.get(*name, "crossplane-system")]
-
-        for stage in STAGES:
-            run(
-                f"helm install bp-crossplane-{stage} {packaged_chart} -n crossplane-system "
-                f"--create-namespace -f {tmp_path}/values.yaml --set stage={stage}"
-            )
-        assert len(left()) == len(objects)
-        for line in shown:
-            if not line.startswith("flux "):
-                run(line)
-        assert left() == []
-        assert run("helm list -q -n crossplane-system").strip() == ""

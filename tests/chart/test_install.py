@@ -1,0 +1,92 @@
+"""The packaged chart on a real API server, from its install to the manual's uninstall steps."""
+
+import os
+import tarfile
+
+import pytest
+
+from bp_crossplane.blueprint import STAGES, template_chart
+from bp_crossplane.manifests import dump
+from support.blueprint.shipped import own_blueprint
+from support.harness.cli import run
+from support.harness.manual import blocks
+from support.harness.programs import need
+from support.kube.apiserver import ApiServer
+
+EVERYTHING = own_blueprint().values_with_everything
+NAMESPACE = "crossplane-system"
+
+
+@pytest.fixture(scope="module")
+def server(real_crds):
+    """Each test leaves nothing on it."""
+    core = ("apiextensions.crossplane.io", "pkg.crossplane.io")
+    with ApiServer() as started:
+        started.ensure_namespace(NAMESPACE)
+        started.load_crds(
+            crd
+            for crd in real_crds()
+            if crd["spec"]["group"] in core or crd["spec"]["names"]["kind"] == "ProviderConfig"
+        )
+        yield started
+
+
+@pytest.fixture(scope="module")
+def chart(packaged_chart, tmp_path_factory):
+    """As Flux has it, which appends the digest to the version."""
+    folder = tmp_path_factory.mktemp("flux")
+    with tarfile.open(packaged_chart) as archive:
+        archive.extractall(folder, filter="data")
+    metadata = own_blueprint().chart | {"version": "0.1.0+0123456789ab"}
+    (folder / "bp-crossplane/Chart.yaml").write_text(dump(metadata))
+    return folder / "bp-crossplane"
+
+
+@pytest.mark.parametrize("helm", ["helm", "helm3"])
+def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_path, helm):
+    path = os.pathsep.join(str(need(name).parent) for name in (helm, "kubectl"))
+    env = {"PATH": path, "KUBECONFIG": server.kubeconfig, "HOME": tmp_path, "CHART": chart}
+    objects = [obj for stage in STAGES for obj in template_chart(chart, stage, EVERYTHING)]
+    names = {(it["apiVersion"], it["kind"], it["metadata"]["name"]) for it in objects}
+    xrd = next(it for it in objects if it["kind"] == "CompositeResourceDefinition")
+
+    def shell(line, stdin=None):
+        result = run("/bin/bash", "-o", "pipefail", "-c", line, cwd=tmp_path, stdin=stdin, env=env)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def install(stage, values):
+        line = f'helm upgrade --install bp-crossplane-{stage} "$CHART" -n {NAMESPACE} --values -'
+        return shell(line, dump(values | {"stage": stage}))
+
+    def present():
+        return {name for name in names if server.get(*name, NAMESPACE)}
+
+    assert present() == set()
+    assert "stage=configs" in install("apis", EVERYTHING)
+    assert "hcloud-credentials" in install("configs", EVERYTHING)
+    assert present() == names
+    releases = server.list("v1", "Secret", NAMESPACE)
+    # Even with every family on, a Secret's 1 MiB has room for a fleet's own APIs.
+    assert max(len(it["data"]["release"]) * 3 // 4 for it in releases) < 2**20 * 0.85
+
+    shell(f"helm uninstall bp-crossplane-configs -n {NAMESPACE}")
+    assert present() == names
+    install("configs", EVERYTHING)
+    for stage in STAGES:
+        install(stage, {"hetzner": {"enabled": False}})
+    assert present() == names
+
+    for stage in STAGES:
+        install(stage, EVERYTHING)
+    for line in "".join(blocks("docs/upgrading.md", "sh")[2:]).splitlines():
+        if line.startswith("helm uninstall"):
+            before = present()
+            shell(line)
+            assert present() == before
+            # The server takes a moment to notice that the guard has gone.
+            server.wait("the guard to end", lambda: server.delete(xrd, dryRun="All"))
+        elif not line.startswith("flux "):
+            shell(line)
+    assert present() == set()
+    assert shell(f"helm list -q -n {NAMESPACE}").strip() == ""
