@@ -13,6 +13,7 @@ from support.clouds.claims import EXAMPLES, example
 from support.clouds.upjet import Cloud
 from support.live.aws_plugin import OPTIONS, address_of, as_reported, changed, running_aws
 
+STATE = "made.tfstate"
 KINDS = [claim["kind"] for claim in EXAMPLES["aws"]]
 BUCKET, DATABASE, ROLE = (claim["spec"]["parameters"]["name"] for claim in EXAMPLES["aws"])
 THEIR_STATEMENT = {
@@ -51,19 +52,33 @@ def with_a_fixed_field_changed(objects):
         yield address_of(variant, name), variant
 
 
-def adopted(claim, objects, plan, crds):
-    """Run a claim on what the plugin has read."""
-    cloud = Cloud()
+def run_claims(states, objects, crds, management, edits):
+    """Run the three claims on what the plugin has read. Returns their clouds."""
+    world = {}
     for address, obj in objects.items():
         [crd] = [it["spec"] for it in crds if it["spec"]["names"]["kind"] == obj["kind"]]
-        root = crd["versions"][-1]["schema"]["openAPIV3Schema"]["properties"]
-        echoed = {name: plan[address]["after"].get(name) for name in OPTIONS}
-        report = as_reported(
-            plan[address]["before"] | echoed, root["status"]["properties"]["atProvider"]
-        )
-        cloud.world[obj["apiVersion"], obj["kind"], external_name(obj)] = report
-    cloud.settle(claim)
-    return cloud
+        status = crd["versions"][-1]["schema"]["openAPIV3Schema"]["properties"]["status"]
+        report = as_reported(states[address], status["properties"]["atProvider"])
+        world[obj["apiVersion"], obj["kind"], external_name(obj)] = report
+    clouds = [Cloud() for _ in KINDS]
+    for cloud, kind in zip(clouds, KINDS, strict=True):
+        cloud.world = copy.deepcopy(world)
+        claim = example(kind, adopts=True, management=management, **edits.get(kind, {}))
+        assert cloud.settle(claim).rendered.ready
+    return clouds
+
+
+def objects_of(clouds):
+    return {
+        address_of(obj): obj
+        for cloud in clouds
+        for key, obj in cloud.outcome.resources.items()
+        if key not in cloud.outcome.watchers
+    }
+
+
+def updated(clouds):
+    return {key for cloud in clouds for key in cloud.outcome.written}
 
 
 def change_by_hand(aws):
@@ -99,28 +114,34 @@ def test_the_example_is_applied_imported_and_edited_with_no_stray_change(tmp_pat
 
     with running_aws(tmp_path) as aws:
         aws.configure(objects, imports=False)
-        aws.tofu("apply", "-auto-approve", "-state=made.tfstate")
-        again = aws.plan("made.tfstate")
-        assert {address: changed(again[address]) for address in objects} == nothing
-        assert {tuple(change["actions"]) for change in again.values()} == {("no-op",)}
+        aws.tofu("apply", "-auto-approve", f"-state={STATE}")
+        # moto drops the tags of a new bucket, and the encryption types that it blocks. The claim
+        # puts the first right, and takes the second as it finds it.
+        clouds = run_claims(aws.refresh(STATE), objects, crds, "Own", {})
+        assert updated(clouds) == {"bucket"}
+        objects = objects_of(clouds)
+        aws.configure(objects, imports=False)
+        aws.tofu("apply", "-auto-approve", f"-state={STATE}")
+        aws.tofu("plan", "-detailed-exitcode", f"-state={STATE}")
 
         variants = dict(with_a_fixed_field_changed(objects))
         imported = aws.plan_import(objects | variants)
         assert {address: changed(imported[address]) for address in objects} == nothing
         assert all("delete" in imported[address]["actions"] for address in variants)
-        for kind in KINDS:
-            cloud = adopted(example(kind, adopts=True, management="Own"), objects, imported, crds)
-            assert cloud.outcome.rendered.ready, cloud.outcome.rendered.condition()
-            assert (cloud.outcome.written, cloud.outcome.status.get("drift")) == (set(), None)
+        # Upjet's first state has the spec's options.
+        states = {
+            address: change["before"] | {name: change["after"].get(name) for name in OPTIONS}
+            for address, change in imported.items()
+        }
+        assert updated(run_claims(states, objects, crds, "Own", {})) == set()
 
         change_by_hand(aws)
-        imported, steps = aws.plan_import(objects), []
-        for kind, edits in EDITS.items():
-            claim = example(kind, adopts=True, management="Manage", **edits)
-            steps += adopted(claim, objects, imported, crds).steps
-        edited = aws.plan_import(objects_that_may("Update", steps))
+        clouds = run_claims(aws.refresh(STATE), objects, crds, "Manage", EDITS)
+        steps = [step for cloud in clouds for step in cloud.steps]
+        aws.configure(objects_of(clouds) | objects_that_may("Update", steps), imports=False)
+        edited = aws.plan(STATE)
 
-    assert {address: changed(change) for address, change in edited.items()} == {
+    assert {address: changed(change) for address, change in edited.items()} == nothing | {
         "aws_s3_bucket.it": {"tags"},
         "aws_s3_bucket_versioning.it": {"versioning_configuration"},
         "aws_s3_bucket_policy.it": {"policy"},

@@ -23,6 +23,7 @@ def compose_database(xr: Composite) -> None:
     """Ask for the instance."""
     claim, parameters = CloudClaim(xr, "instance"), xr.parameters
     live = live_fields(xr, "instance")
+    actual = live.get("engineVersionActual")
     # A deletion fails if an earlier instance of this name has left a snapshot of the same name.
     snapshot = f"{claim.name}-final-{xr.itself.metadata['uid'][:8]}"
     instance = Resource(
@@ -56,7 +57,11 @@ def compose_database(xr: Composite) -> None:
                 "finalSnapshotIdentifier": snapshot if parameters["finalSnapshot"] else None,
             }
         ),
-        same={"allocatedStorage": is_reached, "engineVersion": has_version},
+        same={
+            "allocatedStorage": is_reached,
+            # The provider's engineVersion is only as exact as what was sent.
+            "engineVersion": lambda claimed, sent: has_version(claimed, actual or sent),
+        },
         replaces={"engineVersion": is_downgrade},
     )
     # The provider would lift a live protection by itself, in order to delete.

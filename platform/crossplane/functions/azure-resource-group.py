@@ -14,7 +14,8 @@ def compose_group(xr: Composite) -> None:
     claim, parameters = CloudClaim(xr, "group"), xr.parameters
     place = {"location": parameters["location"]}
     tags = ("tags", parameters.get("tags", {}))
-    claim.compose([Resource("group", RESOURCE_GROUP, claim.name, place, tags=tags)])
+    group = Resource("group", RESOURCE_GROUP, claim.name, place, tags=tags)
+    claim.compose([group], protected=parameters["deletionProtection"])
     claim.publish(place | {"groupId": live_fields(xr, "group").get("id")})
 
 

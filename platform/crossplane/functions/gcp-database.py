@@ -19,6 +19,11 @@ SERVICE = "servicenetworking.googleapis.com"
 IAM_LOGIN = {"name": "cloudsql.iam_authentication", "value": "on"}
 
 
+def is_out_of_reach(claimed: str, live: str | None) -> bool:
+    """An instance can neither change its engine nor go back to an earlier version."""
+    return not (live or "").startswith("POSTGRES_") or is_downgrade(claimed, live)
+
+
 def peering_of(xr: Composite, network: str) -> list[Resource]:
     """The range that Google's services get in the network, and the peering that serves them all."""
     parameters = xr.parameters
@@ -78,7 +83,7 @@ def instance_of(xr: Composite, network: str) -> Resource:
         tags=("settings.userLabels", parameters.get("labels", {})),
         options={"deletionProtection": parameters["deletionProtection"]},
         same={"settings.diskSize": is_reached},
-        replaces={"databaseVersion": is_downgrade},
+        replaces={"databaseVersion": is_out_of_reach},
         # The server's CA is in no status.
         secret_namespace="crossplane-system",
     )

@@ -14,6 +14,7 @@ properties:
       aliases: {type: array, items: {$ref: "#/definitions/name"}}
       values: {type: object}
       crossplaneValues: {type: object}
+  packHelper: {$ref: "#/definitions/path"}
   needsClusterName: {type: boolean}
   providers:
     type: object

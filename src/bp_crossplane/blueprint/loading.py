@@ -140,7 +140,7 @@ def _assemble(
     api = Api(name, family, switch, xrd, compositions, warnings=_check_schemas(xrd))
     for step in composition.data["spec"].get("pipeline", []):
         if step.get("input", {}).get("script") == "":
-            bundle = scripts.bundle(name)
+            bundle = scripts.bundle(name, families[family].document.data.get("packHelper"))
             step["input"]["script"] = bundle.text()
             warnings = (*api.warnings, *bundle.warnings)
             api = dataclasses.replace(api, shared_text=bundle.helpers, warnings=warnings)

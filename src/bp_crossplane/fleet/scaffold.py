@@ -2,11 +2,13 @@
 
 import dataclasses
 import json
+import sys
 import textwrap
 from pathlib import Path
 from string import Template
 
 import tomlkit
+import yaml
 
 from bp_crossplane.blueprint import CHART_NAME, Family, load_blueprint, load_families
 from bp_crossplane.errors import InputError
@@ -202,7 +204,7 @@ def sovereign_files(
     slots = {key: dump(text).removesuffix("\n") for key, text in texts.items()} | {
         "values": _block(families | ({"guard": {"enabled": True}} if guard else {})),
         "signer": _block(trust),
-        "crossplane_values": json.dumps(own.cloud.crossplane_values),
+        "crossplane_values": _inline(own.cloud.crossplane_values),
         "version": defaults.chart_version,
         "if_private": "" if setting("git-url").startswith("ssh:") else "# ",
     }
@@ -237,6 +239,10 @@ def _with_cluster(bootstrap: Bootstrap, name: str, plane: Plane) -> str:
     # An inline table cannot be continued further down.
     clusters[name] = {"resource-plane": plane}
     return tomlkit.dumps(document)
+
+
+def _inline(value: object) -> str:
+    return yaml.safe_dump(value, default_flow_style=True, width=sys.maxsize).strip()
 
 
 def _block(value: object) -> str:

@@ -27,5 +27,5 @@ def example(kind, /, *, management=None, adopts=False, **parameters):
 
 def unprotected(kind, /, **changes):
     """As `example`, with deletionProtection off where the kind has it."""
-    has_protection = kind.endswith("Database") or kind == "AzureBucket"
+    has_protection = kind.endswith("Database") or kind.startswith("Azure")
     return example(kind, **({"deletionProtection": False} if has_protection else {}) | changes)

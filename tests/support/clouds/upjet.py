@@ -14,12 +14,13 @@ import copy
 
 from bp_crossplane.blueprint import Claim
 from bp_crossplane.blueprint.tables import FOR_PROVIDER
-from bp_crossplane.manifests import Document, field
+from bp_crossplane.manifests import Document, Identity, field
 from bp_crossplane.simulate import RESOURCE_KEY, Provider, Simulator, external_name, policies_of
 from bp_crossplane.simulate.provider import CREATE_PENDING, FakeProvider
 from support.blueprint.shipped import admit, own_blueprint
 from support.clouds.claims import BY_KIND
 
+REFERENTS = {"resourceGroupRef": "AzureResourceGroup", "bucketRefs": "GCPBucket"}
 ABSENT = "observe failed: external resource does not exist"
 
 
@@ -54,7 +55,8 @@ class Cloud(Provider):
     def settle(self, obj, *referents):
         """Apply the claim, or an edit of it, and reconcile until nothing moves."""
         claim = admitted(obj, self.outcome and self.outcome.claim.obj)
-        others = referents or (BY_KIND["AzureResourceGroup"], BY_KIND["GCPBucket"])
+        parameters = obj["spec"]["parameters"]
+        others = referents or [BY_KIND[REFERENTS[it]] for it in REFERENTS.keys() & parameters]
         claims = {it.identity: it for it in (*map(admitted, others), claim)}
         simulator = Simulator(own_blueprint(), claims)
         self.outcome = simulator.settle(claim, self.outcome, provider=self)
@@ -122,7 +124,7 @@ class Cloud(Provider):
         return self._fake().connection_details(resource)
 
     def _fake(self):
-        return FakeProvider(own_blueprint().tables, admitted(BY_KIND["AWSBucket"]).identity)
+        return FakeProvider(own_blueprint().tables, Identity("", "Claim", "", "any"))
 
     def _place_of(self, resource):
         name = external_name(resource) or own_blueprint().table_of(resource).id_of(resource)

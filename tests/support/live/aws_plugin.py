@@ -111,6 +111,12 @@ class Aws:
         changes = json.loads(self.tofu("show", "-json", "plan"))["resource_changes"]
         return {each["address"]: each["change"] for each in changes}
 
+    def refresh(self, state):
+        """Read each resource anew, as a provider's Observe does."""
+        self.tofu("refresh", f"-state={state}")
+        resources = json.loads((self.folder / state).read_text())["resources"]
+        return {f"{it['type']}.{it['name']}": it["instances"][0]["attributes"] for it in resources}
+
     def plan_import(self, objects):
         self.configure(objects, imports=True)
         return self.plan("empty.tfstate")

@@ -29,7 +29,7 @@
 @%- endmacro %@
 
 @% macro aws_tags() -%@
-@{ tags("AWS tags.", 50, "{type: string, maxLength: 256, pattern: '^[\\p{L}\\p{Z}\\p{N}_.:/=+@-]*$'}", "key.matches(r'^[\\p{L}\\p{Z}\\p{N}_.:/=+@-]{1,128}$') && !key.startsWith('aws:')", "each key must be up to 128 letters, digits, spaces and _.:/=+@-, and not begin with aws:") }@
+@{ tags("AWS tags.", 50, "{type: string, maxLength: 256, pattern: '^[\\p{L}\\p{Z}\\p{N}_.:/=+@-]*$'}", "key.matches(r'^[\\p{L}\\p{Z}\\p{N}_.:/=+@-]+$') && size(key) <= 128 && !key.startsWith('aws:')", "each key must be up to 128 letters, digits, spaces and _.:/=+@-, and not begin with aws:") }@
 @%- endmacro %@
 
 @% macro aws_region() -%@
@@ -37,7 +37,7 @@
 @%- endmacro %@
 
 @% macro azure_tags() -%@
-@{ tags("Azure tags.", 50, "{type: string, maxLength: 256, x-kubernetes-validations: [{rule: \"" ~ plain_text() ~ "\", message: would be evaluated by the provider; remove the $ before the brace}]}", "key.matches(r'^[^<>%&\\\\?/]{1,128}$')", "each key must be up to 128 characters, with none of < > % & \\ ? /") }@
+@{ tags("Azure tags.", 50, "{type: string, maxLength: 256, x-kubernetes-validations: [{rule: \"" ~ plain_text() ~ "\", message: would be evaluated by the provider; remove the $ before the brace}]}", "key.matches(r'^[^<>%&\\\\?/]+$') && size(key) <= 128", "each key must be up to 128 characters, with none of < > % & \\ ? /") }@
 @%- endmacro %@
 
 @% macro azure_group() -%@
@@ -45,7 +45,7 @@
 @%- endmacro %@
 
 @% macro gcp_labels() -%@
-@{ tags("Google Cloud labels.", 64, "{type: string, maxLength: 63, pattern: '^[\\p{Ll}\\p{Lo}\\p{N}_-]*$'}", "key.matches(r'^[\\p{Ll}\\p{Lo}][\\p{Ll}\\p{Lo}\\p{N}_-]{0,62}$')", "each key must be up to 63 lower-case letters, digits, '_' and '-', and begin with a letter") }@
+@{ tags("Google Cloud labels.", 64, "{type: string, maxLength: 63, pattern: '^[\\p{Ll}\\p{Lo}\\p{N}_-]*$'}", "key.matches(r'^[\\p{Ll}\\p{Lo}][\\p{Ll}\\p{Lo}\\p{N}_-]*$') && size(key) <= 63", "each key must be up to 63 lower-case letters, digits, '_' and '-', and begin with a letter") }@
 @%- endmacro %@
 
 @% macro gcp_project() -%@

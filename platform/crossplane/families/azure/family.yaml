@@ -61,6 +61,9 @@ valuesSchema:
         tenantId: *id
         clientId: *id
 
+# Nine plain copies of shared/cloud.py would fill a sixth of what Helm can store.
+packHelper: cloud
+
 externalNames: sovereign
 nameField: spec.parameters.name
 

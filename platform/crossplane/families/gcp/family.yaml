@@ -85,6 +85,9 @@ valuesSchema:
       properties:
         annotations: {type: object, additionalProperties: {type: string}}
 
+# Nine plain copies of shared/cloud.py would fill a sixth of what Helm can store.
+packHelper: cloud
+
 externalNames: sovereign
 nameField: spec.parameters.name
 

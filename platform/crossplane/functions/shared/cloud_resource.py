@@ -100,6 +100,8 @@ class Tracked:
         if self.origin in (CREATING, CONTESTED):
             self.live = {}
         self._facts = facts(*asked.type_meta)
+        # Each tag that the claim has ever written, and whether it was listed the last time.
+        self._written: dict[str, bool] = json.loads(self.recall(CLAIMED_TAGS) or "{}")
         self.stated = flatten(asked.fields)
         self.differences = [path for path in self.stated if self.live and not self._agrees(path)]
         # The provider refuses a replacement, and would then stall every other update.
@@ -135,10 +137,12 @@ class Tracked:
         paths = self.differences + [
             name for name in options if name in self.live and self.live[name] != options[name]
         ]
-        if self.asked.tags and self.observed:
-            # A removed tag stays in the provider's report, so only what was sent can tell.
-            sent = value_at(self.observed.spec["forProvider"], self.asked.tags[0]) or {}
-            paths += [self.asked.tags[0]] if self._dropped_tags() & sent.keys() else []
+        # A removed tag stays in the provider's report, so only our memory can tell.
+        if self.asked.tags and any(
+            was_listed != (name in self._claimed_tags())
+            for name, was_listed in self._written.items()
+        ):
+            paths.append(self.asked.tags[0])
         return list(dict.fromkeys(paths))
 
     def needs_update(self) -> bool:
@@ -157,7 +161,7 @@ class Tracked:
             is_respelt = path in self._facts.fixed or path in (self.asked.same or {})
             flat[path] = theirs if theirs and is_respelt and self._agrees(path) else claimed
         if self.asked.tags:
-            dropped = self._dropped_tags() if writes else set()
+            dropped = self._written if writes else {}
             others = self._live_tags() if live else {}
             kept = {name: value for name, value in others.items() if name not in dropped}
             if tags := kept | self._claimed_tags():
@@ -167,11 +171,11 @@ class Tracked:
     def memory(self, *, writes: bool) -> dict[str, str]:
         """Return the annotations for the next run."""
         marks = {ORIGIN: self.origin} if self.origin else {}
-        still_listed = self._dropped_tags() & self._live_tags().keys() if self.live else None
-        names = set(json.loads(self.recall(CLAIMED_TAGS) or "[]"))
-        if writes:
-            names = (names if still_listed is None else still_listed) | self._claimed_tags().keys()
-        return marks | ({CLAIMED_TAGS: json.dumps(sorted(names))} if names else {})
+        written = self._written
+        if writes and (self.is_verified or not written):
+            reported = written.keys() & self._live_tags().keys()
+            written = dict.fromkeys(reported, False) | dict.fromkeys(self._claimed_tags(), True)
+        return marks | ({CLAIMED_TAGS: json.dumps(written, sort_keys=True)} if written else {})
 
     def _origin(self, *, adopts: bool) -> str | None:
         was = self.recall(ORIGIN)
@@ -199,7 +203,3 @@ class Tracked:
 
     def _live_tags(self) -> Json:
         return (value_at(self.live, self.asked.tags[0]) if self.asked.tags else None) or {}
-
-    def _dropped_tags(self) -> set[str]:
-        """Return the tags that the claim has written, and lists no more."""
-        return set(json.loads(self.recall(CLAIMED_TAGS) or "[]")) - self._claimed_tags().keys()

@@ -3,6 +3,7 @@
 import base64
 import dataclasses
 import functools
+import importlib.util
 import itertools
 import json
 import re
@@ -51,11 +52,7 @@ class Bundle:
         Helm compresses a release with a window of 32 KiB, so a shorter script is nearly free the
         second time. Unlike zlib, bzip2 gives the same bytes on every machine.
         """
-        import bz2  # Not every Python is built with it.
-
-        data = base64.b64encode(bz2.compress("".join(self.sections.values()).encode())).decode()
-        lines = _quoted(textwrap.fill(data, 1000) + "\n")
-        text = f"import base64, bz2\nexec(bz2.decompress(base64.b64decode({lines})))\n"
+        text = _compressed("".join(self.sections.values()))
         return dataclasses.replace(self, sections={"shared/bp-packed.py": text})
 
     def text(self, **constants: str) -> str:
@@ -76,8 +73,11 @@ class Scripts:
         self.files = workspace.files(FUNCTIONS)
         self._parse = functools.cache(self._read)
 
-    def bundle(self, name: str) -> Bundle:
-        """Bundle functions/<name>.py. Comments are left out, as Helm has 1 MiB for all."""
+    def bundle(self, name: str, pack: str | None = None) -> Bundle:
+        """Bundle functions/<name>.py. Comments are left out, as Helm has 1 MiB for all.
+
+        The helper `pack`, with all that it imports, is compressed as `Bundle.packed` would.
+        """
         main = f"{name}.py"
         if main not in self.files:
             problem = "a Composition needs this script"
@@ -90,6 +90,11 @@ class Scripts:
             _stored_name(file): f"SOURCES[{file!r}] = {_quoted(source.terse)}\n"
             for file, source in sources.items()
         }
+        if f"shared/{pack}.py" in sources and importlib.util.find_spec("_bz2"):
+            imported: dict[str, Source] = {}
+            tuple(self._add(f"shared/{pack}.py", imported, ()))
+            code = "".join(sections.pop(_stored_name(file)) for file in sorted(imported))
+            sections = {f"shared/bp-packed-{pack}.py": _compressed(code)} | sections
         loader = parse(read_text(Path(__file__).with_name("loader.py"))).terse
         sections["shared/bp-loader.py"] = re.sub(r"(?m)^\n", "", loader)
         constants = {"FACTS_JSON": self._facts(sources)} if "shared/kinds.py" in sources else {}
@@ -207,6 +212,15 @@ def _stored_name(file: str) -> str:
 
 
 @functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=64)
+def _compressed(code: str) -> str:
+    import bz2  # Not every Python is built with it.
+
+    data = base64.b64encode(bz2.compress(code.encode())).decode()
+    lines = _quoted(textwrap.fill(data, 1000) + "\n")
+    return f"import base64, bz2\nexec(bz2.decompress(base64.b64decode({lines})))\n"
+
+
 def _quoted(text: str) -> str:
     """Write lines as a Python string that still reads as those lines."""
 

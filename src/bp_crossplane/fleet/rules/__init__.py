@@ -3,7 +3,16 @@
 One that needs only claims goes in `families`, or in the rules.py of the family that it concerns.
 """
 
-from bp_crossplane.fleet.rules import claims, delivery, files, flux, ownership, planes, secrets
+from bp_crossplane.fleet.rules import (
+    claims,
+    clouds,
+    delivery,
+    files,
+    flux,
+    ownership,
+    planes,
+    secrets,
+)
 from bp_crossplane.fleet.rules.scope import ClaimScope, SovereignRule
 from bp_crossplane.fleet.rules.unique import UniqueValue
 
@@ -28,6 +37,7 @@ SOVEREIGN_RULES: tuple[SovereignRule, ...] = (
     flux.lockdown_is_respected,
     delivery.version_is_followed,
     delivery.placeholders_are_filled,
+    clouds.clouds_are_set_up,
     delivery.removal_deletes_nothing,
     secrets.encrypted_objects_are_decrypted,
     flux.variables_are_set,
