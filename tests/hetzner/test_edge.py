@@ -78,7 +78,7 @@ def test_an_uploaded_certificate_needs_its_secret_only_once_and_copies_no_key(cl
     )
     cluster.others.clear()
     assert cluster.settle(UPLOADED).rendered.ready
-    assert "privateKeySecretRef" not in member.sent("certificate")
+    assert member.sent("certificate") == {"name": "a", "certificate": CHAIN}
 
 
 @pytest.mark.parametrize(

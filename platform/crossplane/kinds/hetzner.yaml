@@ -66,7 +66,8 @@ forProvider:
   # An import cannot read the private key, so any update would replace the certificate.
   name: {type: string, change: replacement}
   labels: {type: map, change: replacement, resetIfOmitted: true}
-  certificate: {type: string, change: replacement}
+  # Terraform wants it even to delete the certificate.
+  certificate: {type: string, change: replacement, resetIfOmitted: true}
   privateKeySecretRef: {type: object, change: replacement, writeOnly: true}
   privateKeySecretRef.namespace: {type: string, required: true}
   privateKeySecretRef.name: {type: string, required: true}
