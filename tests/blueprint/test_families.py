@@ -1,5 +1,7 @@
 """A family of a fleet's own, in the chart."""
 
+import re
+
 import pytest
 
 from bp_crossplane.blueprint import (
@@ -7,6 +9,7 @@ from bp_crossplane.blueprint import (
     chart_files,
     check_blueprint,
     load_blueprint,
+    loading,
     staged_chart,
     template_chart,
 )
@@ -28,7 +31,10 @@ TABLE = "platform/crossplane/kinds/toy.yaml"
 def findings_of(workspace):
     need("helm")
     try:
-        blueprint, report = load_blueprint(workspace), Report()
+        # The installed APIs would be nine tenths of the work.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(loading, "_API_FILE", re.compile(r"\w+-(toy-.*)\.yaml"))
+            blueprint, report = load_blueprint(workspace), Report()
     except FindingsError as error:
         return error.findings
     with staged_chart(blueprint) as chart:

@@ -6,7 +6,7 @@ import tarfile
 import pytest
 
 from bp_crossplane.blueprint import STAGES, template_chart
-from bp_crossplane.manifests import dump
+from bp_crossplane.manifests import dump, parse_source
 from support.blueprint.shipped import own_blueprint
 from support.harness.cli import run
 from support.harness.manual import blocks
@@ -14,6 +14,7 @@ from support.harness.programs import need
 from support.kube.apiserver import ApiServer
 
 EVERYTHING = own_blueprint().values_with_everything
+HETZNER = {"guard": {"enabled": True}}
 NAMESPACE = "crossplane-system"
 
 
@@ -42,11 +43,24 @@ def chart(packaged_chart, tmp_path_factory):
     return folder / "bp-crossplane"
 
 
-@pytest.mark.parametrize("helm", ["helm", "helm3"])
-def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_path, helm):
+def test_both_helms_render_the_same(chart, tmp_path):
+    for stage in STAGES:
+        words = ("template", f"bp-crossplane-{stage}", chart, f"--namespace={NAMESPACE}", "-f-")
+        values = dump(EVERYTHING | {"stage": stage})
+        result = run(need("helm3"), *words, "--kube-version=1.34.0", cwd=tmp_path, stdin=values)
+        rendered = [document.data for document in parse_source(result.stdout, "helm3")]
+        assert sorted(map(repr, rendered)) == sorted(
+            map(repr, template_chart(chart, stage, EVERYTHING))
+        )
+
+
+@pytest.mark.parametrize(
+    ("helm", "final"), [("helm", EVERYTHING), ("helm3", HETZNER)], ids=["4", "3"]
+)
+def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_path, helm, final):
     path = os.pathsep.join(str(need(name).parent) for name in (helm, "kubectl"))
     env = {"PATH": path, "KUBECONFIG": server.kubeconfig, "HOME": tmp_path, "CHART": chart}
-    objects = [obj for stage in STAGES for obj in template_chart(chart, stage, EVERYTHING)]
+    objects = [obj for stage in STAGES for obj in template_chart(chart, stage, final)]
     names = {(it["apiVersion"], it["kind"], it["metadata"]["name"]) for it in objects}
     xrd = next(it for it in objects if it["kind"] == "CompositeResourceDefinition")
 
@@ -63,22 +77,25 @@ def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_pat
         return {name for name in names if server.get(*name, NAMESPACE)}
 
     assert present() == set()
-    assert "stage=configs" in install("apis", EVERYTHING)
-    assert "hcloud-credentials" in install("configs", EVERYTHING)
+    assert "stage=configs" in install("apis", HETZNER)
+    assert "hcloud-credentials" in install("configs", HETZNER)
+    first = present()
+    assert {"ProviderConfig", "Provider", "Composition"} <= {kind for _, kind, _ in first}
+
+    shell(f"helm uninstall bp-crossplane-configs -n {NAMESPACE}")
+    assert present() == first
+    install("configs", HETZNER)
+    for stage in STAGES:
+        install(stage, {"hetzner": {"enabled": False}})
+    assert present() == first
+
+    for stage in STAGES:
+        install(stage, final)
     assert present() == names
     releases = server.list("v1", "Secret", NAMESPACE)
     # Even with every family on, a Secret's 1 MiB has room for a fleet's own APIs.
     assert max(len(it["data"]["release"]) * 3 // 4 for it in releases) < 2**20 * 0.85
 
-    shell(f"helm uninstall bp-crossplane-configs -n {NAMESPACE}")
-    assert present() == names
-    install("configs", EVERYTHING)
-    for stage in STAGES:
-        install(stage, {"hetzner": {"enabled": False}})
-    assert present() == names
-
-    for stage in STAGES:
-        install(stage, EVERYTHING)
     for line in "".join(blocks("docs/upgrading.md", "sh")[2:]).splitlines():
         if line.startswith("helm uninstall"):
             before = present()

@@ -97,7 +97,7 @@ def test_each_is_signed_and_has_an_sbom_of_the_pins(published, name):
 
 def test_a_fleets_first_api_follows_as_a_patch_in_both_artifacts(publisher, tmp_path):
     publisher.edit("bootstrap.toml", "format-version", "layer-sources = true\nformat-version")
-    assert publisher.publish().returncode == 0
+    publisher.seed()
     add_sandbox_api(publisher.root)
     publisher.set_version("1.0.1")
     result = publisher.publish()

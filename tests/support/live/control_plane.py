@@ -47,7 +47,7 @@ class ControlPlane(contextlib.ExitStack):
         self._stand_in_for_package_manager()
         self._start_core()
         self.start_provider()
-        self.install(chart)
+        self.install(chart, stages=["configs"])
         # It looks for new kinds only every 30 seconds, so it starts last.
         self.api.spawn(
             need("kube-controller-manager"),
@@ -57,9 +57,9 @@ class ControlPlane(contextlib.ExitStack):
             "--secure-port=0",
         )
 
-    def install(self, chart, values=None):
+    def install(self, chart, values=None, stages=("apis", "configs")):
         """Install or upgrade both releases, as the bundle does."""
-        for stage in ("apis", "configs"):
+        for stage in stages:
             self._helm(stage, chart, values or {})
         self.api.wait("each XRD to be offered", self._is_offered)
         self._stand_in_for_package_manager()
