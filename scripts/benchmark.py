@@ -6,6 +6,7 @@ import resource
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,11 +25,12 @@ from bp_crossplane.fleet.bootstrap import BOOTSTRAP
 from bp_crossplane.fleet.scaffold import Defaults, cluster_entry, init_fleet, sovereign_files
 from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, Sovereign
 from bp_crossplane.fleet.workers import worker_count
-from bp_crossplane.manifests import Json, dump_all
+from bp_crossplane.manifests import Json, dump, dump_all
 from bp_crossplane.tools.process import execute
 from bp_crossplane.workspace import Workspace
 
 CLAIMS_FILE = "claims.yaml"
+BASE = "clusters/_base"
 
 _LOCATIONS = ("fsn1", "nbg1", "hel1")
 _SERVER_TYPES = ("cx23", "cx33", "cx43", "cpx22", "cax21", "ccx13")
@@ -51,7 +53,8 @@ class Bench:
     names: list[str]
 
     @classmethod
-    def create(cls, folder: Path, size: int) -> "Bench":
+    def create(cls, folder: Path, size: int, *, overlays: bool = False) -> "Bench":
+        """With `overlays`, each sovereign patches one base, and fills its variables in."""
         folder.mkdir()
         workspace = Workspace(folder)
         init_fleet(workspace, git_url="https://github.com/example/fleet.git")
@@ -60,8 +63,11 @@ class Bench:
         for number, name in enumerate(names):
             files = sovereign_files(defaults, name, "crossplane", "hetzner")
             claims = Sovereign(name).infrastructure_folder
-            files[f"{claims}/kustomization.yaml"] += f"  - {CLAIMS_FILE}\n"
-            files[f"{claims}/{CLAIMS_FILE}"] = dump_all(_claims(name, number))
+            if overlays:
+                _overlay_base(files, name, number)
+            else:
+                files[f"{claims}/kustomization.yaml"] += f"  - {CLAIMS_FILE}\n"
+                files[f"{claims}/{CLAIMS_FILE}"] = dump_all(_claims(name, number))
             for path, text in files.items():
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_text(text, encoding="utf-8")
@@ -69,11 +75,12 @@ class Bench:
         (folder / BOOTSTRAP).write_text(defaults.bootstrap.text + entries, encoding="utf-8")
         return cls(workspace, names)
 
-    def time_bp(self, *arguments: str) -> Timing:
-        """Run bp in a new process, which must succeed. It keeps no cache between runs."""
+    def time_bp(self, *arguments: str, cache: bool = True) -> Timing:
+        """Run bp in a new process, which must succeed."""
         start = _clocks()
         command = [sys.executable, "-P", "-m", "bp_crossplane", *arguments]
-        execute(command, cwd=self.workspace.root, env={"BP_CRDS": ""}, timeout=None)
+        env = {"BP_CRDS": "", "BP_NO_CACHE": "" if cache else "1"}
+        execute(command, cwd=self.workspace.root, env=env, timeout=None)
         return _since(start)
 
     def time_plan(self) -> Timing:
@@ -89,17 +96,8 @@ class Bench:
         claims.write_text(text.replace(" size: 10\n", " size: 20\n"), encoding="utf-8")
         return self.time_bp("plan", "--base", "HEAD")
 
-    def time_loop(
-        self, blueprint: Blueprint, scratch: Path, sample: int, *, with_kubeconform: bool
-    ) -> Timing:
-        """Run the usual loop on the first sovereigns. Its chart and schemas are made beforehand."""
-        write_chart(blueprint, scratch / CHART_NAME)
-        for kind in blueprint.kinds:
-            group, version = kind.api_version.partition("/")[0], kind.api_version.split("/")[-1]
-            schema = scratch / f"{group}_{kind.kind.lower()}_{version}.json"
-            schema.write_text(json.dumps(kind.json_schema()), encoding="utf-8")
-        for name in ("kustomize", "helm"):
-            tools.require(name)
+    def time_loop(self, scratch: Path, sample: int, *, with_kubeconform: bool = False) -> Timing:
+        """Run the usual loop on the first sovereigns, and scale its time to all of them."""
 
         def check(name: str) -> None:
             folder = self.workspace.root / Sovereign(name).infrastructure_folder
@@ -112,63 +110,79 @@ class Bench:
 
         start = _clocks()
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(check, self.names[:sample]))
-        return _since(start)
+            done = list(pool.map(check, self.names[:sample]))
+        spent, scale = _since(start), len(self.names) / len(done)
+        return Timing(spent.wall * scale, spent.cpu * scale)
 
 
 def measure(sovereigns: int, sample: int) -> None:
     """Run `./bp bench`."""
-    sample, tenth = min(sample, sovereigns), max(sovereigns // 10, 1)
+    tenth, patched = max(sovereigns // 10, 1), max(sovereigns * 3 // 10, 1)
     has_kubeconform = bool(tools.find("kubeconform"))
-    tools.require("helm")
     with tempfile.TemporaryDirectory(prefix="bp-bench-") as name, progress() as show:
-        scratch = Path(name)
+        scratch, rows = Path(name), list[str]()
+
+        def timed(what: str, run: Callable[..., Timing], *args: object, **how: bool) -> float:
+            show(f"Timing {what}")
+            timing = run(*args, **how)
+            rows.append(f"  {what:58}{timing.wall:7.2f} s{timing.cpu:8.2f} s of CPU")
+            return timing.wall
+
         show("Writing the fleets")
         one = Bench.create(scratch / "one", 1)
         small = Bench.create(scratch / "small", tenth)
         large = Bench.create(scratch / "large", sovereigns)
+        overlaid = Bench.create(scratch / "overlaid", patched, overlays=True)
+        _prepare_loop(load_blueprint(large.workspace), scratch)
+        one.time_bp("validate")  # which fills the cache
 
-        show("Timing bp validate")
-        part, whole = small.time_bp("validate"), large.time_bp("validate")
+        many, first = count(sovereigns, "sovereign"), ("validate", "--cluster", one.names[0])
+        some = f"{count(patched, 'sovereign')} with overlays"
+        start = timed("bp --version", one.time_bp, "--version")
+        timed("bp validate --cluster, with no cache", one.time_bp, *first, cache=False)
+        alone = timed("bp validate --cluster, alone", one.time_bp, *first)
+        among = timed(f"bp validate --cluster, among {many}", large.time_bp, *first)
+        part = timed(f"bp validate, {count(tenth, 'sovereign')}", small.time_bp, "validate")
+        whole = timed(f"bp validate, {many}", large.time_bp, "validate")
         megabytes, processes = largest_process_megabytes(), worker_count() + 1
-        show("Timing bp validate --cluster")
-        alone, among = (
-            each.time_bp("validate", "--cluster", one.names[0]) for each in (one, large)
-        )
-        show("Timing the loop")
-        blueprint = load_blueprint(large.workspace)
-        loop = large.time_loop(blueprint, scratch, sample, with_kubeconform=has_kubeconform)
-        show("Timing bp plan")
-        planned = large.time_plan()
+        built = timed(f"bp validate, {some}", overlaid.time_bp, "validate")
+        planned = timed(f"bp plan, one claim among {many}", large.time_plan)
+        loop = timed(f"the loop, {many}", large.time_loop, scratch, sample)
+        if has_kubeconform:
+            label = f"the loop into kubeconform, {many}"
+            timed(label, large.time_loop, scratch, sample, with_kubeconform=True)
+        built_loop = timed(f"the loop, {some}", overlaid.time_loop, scratch, sample)
 
-    estimate = loop.wall * sovereigns / sample
-    steps = "into kubeconform" if has_kubeconform else "without kubeconform, which is missing"
-    result(f"The loop: kustomize build and helm template {steps}, two at a time.")
-    result(_row("loop", sample, loop))
-    result(_row("bp validate", tenth, part))
-    result(_row("bp validate", sovereigns, whole))
-    result(_row("bp validate --cluster, among", 1, alone))
-    result(_row("bp validate --cluster, among", sovereigns, among))
-    result(_row("bp plan, one claim among", sovereigns, planned))
+    result(f"The loop is kustomize build and helm template, two at a time, scaled from {sample}.")
+    result("\n".join(rows))
     result(
-        f"Speed: {estimate / whole.wall:.1f} times the loop's, which takes "
-        f"{loop.wall / sample * 1000:.0f} ms a sovereign and so {estimate:.0f} s for the fleet."
+        f"Speed: {loop / whole:.1f} times the loop's without kubeconform, "
+        f"and {built_loop / built:.1f} times with overlays."
     )
     result(
         f"Growth: {sovereigns / tenth:.1f} times the sovereigns take "
-        f"{whole.wall / part.wall:.1f} times as long."
+        f"{whole / part:.1f} times as long."
     )
-    result(f"One sovereign: {among.wall / alone.wall:.2f} times as long in the fleet as alone.")
-    result(f"Plan: one changed claim takes {planned.wall / whole.wall:.0%} of a validation's time.")
+    result(
+        f"One sovereign: {alone / start:.1f} times as long as bp --version, "
+        f"and {among / alone:.2f} times as long in the fleet as alone."
+    )
+    result(f"Plan: one changed claim takes {planned / whole:.0%} of a validation's time.")
     result(
         f"Memory: at most {megabytes * processes:.0f} MB, as {processes} processes of which the "
         f"largest reached {megabytes:.0f} MB."
     )
 
 
-def _row(what: str, sovereigns: int, timing: Timing) -> str:
-    label = f"{what} {count(sovereigns, 'sovereign')}"
-    return f"  {label:46}{timing.wall:7.2f} s{timing.cpu:8.2f} s of CPU"
+def _prepare_loop(blueprint: Blueprint, scratch: Path) -> None:
+    """Give the loop its programs, chart and schemas before the clock starts."""
+    for name in ("kustomize", "helm"):
+        tools.require(name)
+    write_chart(blueprint, scratch / CHART_NAME)
+    for kind in blueprint.kinds:
+        group, version = kind.api_version.partition("/")[0], kind.api_version.split("/")[-1]
+        schema = scratch / f"{group}_{kind.kind.lower()}_{version}.json"
+        schema.write_text(json.dumps(kind.json_schema()), encoding="utf-8")
 
 
 def largest_process_megabytes() -> float:
@@ -185,6 +199,22 @@ def _clocks() -> Timing:
 def _since(start: Timing) -> Timing:
     now = _clocks()
     return Timing(now.wall - start.wall, now.cpu - start.cpu)
+
+
+def _overlay_base(files: dict[str, str], fqdn: str, number: int) -> None:
+    """Give a sovereign the base's claims, under its own names and with a volume of its own size."""
+    folder = Sovereign(fqdn).infrastructure_folder
+    base = _claims("${STEM}.example.net", 0)
+    for claim in base:
+        claim["metadata"].pop("annotations", None)
+    files[f"{BASE}/{CLAIMS_FILE}"] = dump_all(base)
+    files[f"{BASE}/kustomization.yaml"] = dump({"resources": [CLAIMS_FILE]})
+    change = {"op": "replace", "path": "/spec/parameters/size", "value": 10 + number}
+    patch = {"target": {"kind": "HetznerVolume"}, "patch": dump([change])}
+    files[f"{folder}/kustomization.yaml"] += f"  - ../../../{BASE}\n" + dump({"patches": [patch]})
+    inputs = f"{folder}/resource-plane/crossplane/inputs.yaml"
+    variables = f"    postBuild:\n      substitute: {{STEM: {fqdn.partition('.')[0]}}}\n"
+    files[inputs] = files[inputs].replace("    values:\n", f"{variables}    values:\n", 1)
 
 
 def _claims(fqdn: str, number: int) -> list[Json]:
