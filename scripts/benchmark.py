@@ -1,5 +1,6 @@
 """A made-up fleet, and the clock on bp and on the usual loop of kustomize, Helm and kubeconform."""
 
+import base64
 import dataclasses
 import json
 import resource
@@ -258,7 +259,8 @@ def _claims(fqdn: str, number: int) -> list[Json]:
         {"direction": "in", "protocol": "tcp", "port": "22", "sourceIps": office},
     ]
     ranges = {"ipRange": f"10.{number % 250}.0.0/16", "subnetIpRange": f"{net}.0/24"}
-    key = f"ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI{number:043} operator@{fqdn}"
+    blob = base64.b64encode(b"\0\0\0\x0bssh-ed25519\0\0\0\x20" + number.to_bytes(32)).decode()
+    key = f"ssh-ed25519 {blob} operator@{fqdn}"
     service = {"protocol": "tcp", "listenPort": 443, "destinationPort": 30_000 + number % 2000}
     return [
         claim("Network", "net", 1, networkZone="eu-central", **ranges),

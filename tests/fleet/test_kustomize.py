@@ -8,7 +8,7 @@ import pytest
 
 from bp_crossplane.fleet import Fleet, list_resource
 from bp_crossplane.fleet.kustomize import build, read_unbuilt
-from bp_crossplane.manifests import FindingsError, parse_documents
+from bp_crossplane.manifests import FindingsError, dump, parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
 from support.fleet.folders import NORTH, places
@@ -64,6 +64,32 @@ def test_a_file_gives_what_kustomize_gives(north, name):
     built = build(Fleet(north.workspace).sources, f"clusters/{NORTH}/infrastructure")
     assert (built.findings, built.is_plain) == ([], name in PLAIN)
     assert in_order(built.objects) == real_build(north.path("infrastructure"))
+
+
+PRUNE = "kustomize.toolkit.fluxcd.io/prune"
+ANNOTATE = [{"op": "add", "path": "/metadata/annotations", "value": {PRUNE: "enabled", "a": "b"}}]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"patches": [{"target": {"name": ".*"}, "patch": dump(ANNOTATE)}]},
+        {"namespace": "b", "namePrefix": "c-", "configMapGenerator": [{"name": "d"}]},
+        {"commonAnnotations": {PRUNE: "enabled"}},
+    ],
+    ids=lambda fields: next(iter(fields)),
+)
+def test_the_bundles_patch_gives_an_overlay_what_kustomize_gives(north, fields):
+    folder = north.write("infrastructure/things.yaml", TWO).parent
+    own = {"resources": ["namespace.yaml", "things.yaml"]} | fields
+    spec = north.load().steps["claims"][0].data["spec"]
+    (folder / "kustomization.yaml").write_text(dump(own))
+
+    built = build(Fleet(north.workspace).sources, f"clusters/{NORTH}/infrastructure", spec)
+
+    patches = [*own.get("patches", ()), *spec["patches"]]
+    (folder / "kustomization.yaml").write_text(dump(own | {"patches": patches}))
+    assert in_order(built.objects) == real_build(folder)
 
 
 @pytest.mark.parametrize("name", Fleet(Workspace(REPO)).names)

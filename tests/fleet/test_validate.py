@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import benchmark
 from benchmark import Bench
 from bp_crossplane.blueprint import Report, admit_objects, template_chart
 from bp_crossplane.blueprint.values import overlay
@@ -123,7 +124,7 @@ def test_build_checks_the_fleet_and_uses_its_chart_version(north):
 
 
 def test_a_fleet_spread_over_workers_shows_progress_and_counts_everything(tmp_path):
-    bench = Bench.create(tmp_path / "fleet", 21)
+    bench = Bench.create(tmp_path / "fleet", 21, overlays=True)
     terminal, stderr = pty.openpty()
     result = subprocess.run(
         [*BP, "validate", "--strict"],
@@ -145,12 +146,17 @@ def test_spread_keeps_the_order():
     assert list(parallel_map(lambda number: number * 2, range(9))) == list(range(0, 18, 2))
 
 
-def test_bench_times_both_ways(tmp_path):
-    result = bp("bench", "--sovereigns", "2", "--sample", "1", cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
-    assert re.search(
-        r"(?s)kubeconform.*two at a time.*Speed: \d.*Memory: at most \d", result.stdout
-    )
+def test_bench_times_both_fleets_both_ways(monkeypatch, capsys):
+    def in_a_fork(command, *, cwd, env, timeout):
+        result = bp(*command[len(BP) :], cwd=cwd, env=env | {"BP_NO_CACHE": None})
+        assert result.returncode == 0, result.stdout + result.stderr
+
+    monkeypatch.setattr(benchmark, "execute", in_a_fork)
+
+    benchmark.measure(sovereigns=2, sample=1)
+
+    expected = r"(?s)the loop into kubeconform.*Speed: \d.* times with overlays.*Memory: at most \d"
+    assert re.search(expected, capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)

@@ -40,13 +40,19 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")
 TRANSFORMS = ("patches", "targetNamespace", "namePrefix", "nameSuffix", "components", "images")
 _PLUGINS = ("transformers", "generators", "validators")
 _PRUNE = "kustomize.toolkit.fluxcd.io/prune"
-# The bundle's one patch, which is applied in process since every sovereign has it.
+# The bundle's one patch, which every sovereign has. It is applied in process, since it makes
+# kustomize load Kubernetes' whole schema, and so take seven times as long.
 _KEEP_NAMESPACES = {
     "target": {"version": "v1", "kind": "Namespace"},
     "patch": (
         "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: every\n"
         f"  annotations:\n    {_PRUNE}: disabled\n"
     ),
+}
+# Fields that act before that patch, or on no annotation.
+_CANNOT_UNDO_THE_PATCH = {
+    *("bases", "components", "configMapGenerator", "secretGenerator", "generatorOptions"),
+    *("patches", "namespace", "namePrefix", "nameSuffix", "images", "replicas"),
 }
 _REMOTE = re.compile(r"\w+://|git@|github\.com[/:]")
 # Kustomize reads YAML 1.2, in which `no` is text, a date is a time, and a merge never overrides.
@@ -103,18 +109,23 @@ def build(
         return result
     keeps_namespaces = field(spec, "patches") == [_KEEP_NAMESPACES]
     amended = _amended(sources, folder, kustomization, spec)
-    is_only_that = keeps_namespaces and not any(field(spec, it) for it in TRANSFORMS[1:])
-    _visit(sources, folder, kustomization if is_only_that else amended, result, ())
+    patches_last = (
+        keeps_namespaces
+        and not any(field(spec, it) for it in TRANSFORMS[1:])
+        and kustomization.data.keys() <= _PLAIN_KEYS | _CANNOT_UNDO_THE_PATCH
+    )
+    kustomization = kustomization if patches_last else amended
+    _visit(sources, folder, kustomization, result, ())
     for document, path in () if fetch_remotes else result.remotes:
         message = "bp does not fetch this remote resource; commit a copy to have it checked"
         result.findings.append(document.finding(path, "kustomize", message))
     if result.findings:
         return result
-    if not result.is_plain:
-        _run_kustomize(sources, folder, result, amended)
-        return result
-    result.findings += _duplicates(result.objects)
-    if is_only_that:
+    if result.is_plain:
+        result.findings += _duplicates(result.objects)
+    else:
+        _run_kustomize(sources, folder, result, kustomization)
+    if patches_last:
         result.objects = list(map(_kept_if_namespace, result.objects))
     return result
 

@@ -24,6 +24,8 @@ from bp_crossplane.manifests import (
 )
 
 _ORIGIN = "config.kubernetes.io/origin"
+# Kustomize lives for a moment, and spends a quarter of it collecting garbage.
+_RARE_GC = {"GOGC": "400"}
 
 
 class KustomizeError(ValueError):
@@ -83,7 +85,7 @@ def _build(folder: Path, kustomization: Json, root: Path) -> list[Json]:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "kustomization.yaml").write_text(dump(kustomization), encoding="utf-8")
     flags = ("--load-restrictor", "LoadRestrictionsNone")
-    run = tools.run("kustomize", "build", *flags, folder, check=False)
+    run = tools.run("kustomize", "build", *flags, folder, check=False, env=_RARE_GC)
     if run.returncode:
         raise KustomizeError(_innermost_error(run.stderr).replace(f"{root}/", "")[:400])
     return [each.data for each in parse_documents(run.stdout, "kustomize")]
