@@ -20,12 +20,10 @@ BLOCKS = ("blockPublicAcls", "blockPublicPolicy", "ignorePublicAcls", "restrictP
 
 def encryption_rule(live: Json) -> Json:
     """Encrypt with S3's keys, unless the bucket has a KMS key."""
-    if not live.get("rule"):
-        default, blocked = {}, ["SSE-C"]
-    else:
-        # The provider rewrites the rule without pause if it differs in what AWS has filled in.
-        default = live["rule"][0].get("applyServerSideEncryptionByDefault") or {}
-        blocked = live["rule"][0].get("blockedEncryptionTypes") or []
+    # The provider rewrites the rule without pause if it differs in what AWS has filled in.
+    rule = (live.get("rule") or [{"blockedEncryptionTypes": ["SSE-C"]}])[0]
+    default = rule.get("applyServerSideEncryptionByDefault") or {}
+    blocked = rule.get("blockedEncryptionTypes")
     chosen = {name: value for name, value in default.items() if value}
     return {
         "applyServerSideEncryptionByDefault": {"sseAlgorithm": "AES256"} | chosen,

@@ -118,6 +118,8 @@ forProvider:
   maxAllocatedStorage: {type: number, resetIfOmitted: true}
   monitoringInterval: {type: number, resetIfOmitted: true}
   performanceInsightsEnabled: {type: boolean, resetIfOmitted: true}
+  # Left out, a replica would be promoted.
+  replicateSourceDb: {type: string, resetIfOmitted: true}
 reports:
   address: "{name}.example.rds.amazonaws.com"
   port: 5432

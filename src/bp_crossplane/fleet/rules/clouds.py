@@ -13,11 +13,12 @@ def clouds_are_set_up(scope: Scope) -> Iterator[Finding]:
         values = field(scope.values, family.key)
         if not (provider and family.cloud and field(values, "enabled")):
             continue
+        given = dict(leaves(values))
         blank = [
             format_path(path)
             for path, _ in leaves(family.cloud.values)
             # With `create: false` beside it, the sovereign brings its own object.
-            if field(values, *path) == "" and field(values, *path[:-1], "create") is not False
+            if given.get(path) == "" and given.get((*path[:-1], "create")) is not False
         ]
         if blank:
             message = f"the providers of {name} cannot log in; fill in {', '.join(blank)}"
