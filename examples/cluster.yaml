@@ -65,7 +65,6 @@ spec:
   parameters:
     name: east-control-plane
     count: 3
-    role: control-plane
     serverType: cx33
     image: ubuntu-24.04
     regions: [fsn1]
@@ -82,7 +81,6 @@ spec:
   parameters:
     name: east-worker
     count: 12
-    role: worker
     serverType: cx43
     image: ubuntu-24.04
     regions: [fsn1, nbg1, hel1]

@@ -63,7 +63,8 @@ def test_an_edit_is_planned_as_it_was(fleet, release):
     def plan(version):
         flags = ("--base", "HEAD", "--format", "json", "--allow-destroy")
         text = succeed("plan", *flags, cwd=fleet.root, release=version)
-        # The advice now names the narrower flag.
+        # The advice now names the narrower flag, and says more of a resize.
+        text = text.replace("; if Hetzner refuses the type, it stays off", "")
         return json.loads(text.replace("--allow outage", "--allow-destroy"))
 
     def edit(old, new):

@@ -1,5 +1,5 @@
 # The fields that we set on provider-hetzner's kinds, and what the provider does with them.
-# docs/kind-tables.md gives the format.
+# docs/kind-tables.md gives the format. The kinds that had no claim in 0.1.0 stay allowed in Git.
 apiVersion: hetzner.crossplane.io/v1beta1
 kind: ProviderConfig
 fields:
@@ -36,6 +36,7 @@ reports: {}
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Route
+allowedInGit: true
 terraform: true
 replacement: refused
 id: "{networkId}-{destination}"
@@ -47,6 +48,7 @@ reports: {}
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: ManagedCertificate
+allowedInGit: true
 terraform: true
 replacement: refused
 forProvider:
@@ -60,6 +62,7 @@ reports:
 ---
 apiVersion: network.hetzner.crossplane.io/v1alpha1
 kind: Certificate
+allowedInGit: true
 terraform: true
 replacement: refused
 forProvider:
@@ -109,6 +112,7 @@ reports:
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: PlacementGroup
+allowedInGit: true
 terraform: true
 replacement: refused
 forProvider:
@@ -119,6 +123,7 @@ reports: {}
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: FloatingIP
+allowedInGit: true
 terraform: true
 replacement: refused
 forProvider:
@@ -133,6 +138,7 @@ reports:
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: FloatingIPAssignment
+allowedInGit: true
 terraform: true
 replacement: refused
 id: "{floatingIpId}"

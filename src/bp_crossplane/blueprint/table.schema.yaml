@@ -13,6 +13,7 @@ properties:
   connectionDetails: {type: array, items: *text}
   terraform: &flag {type: boolean}
   foundByName: *flag
+  allowedInGit: *flag
   replacement: {enum: [refused]}
   bookkeeping: *flag
   fields: &fields

@@ -76,6 +76,7 @@ class Table:
     bookkeeping: bool = False
     plural: str | None = None
     found_by_name: bool = False
+    allowed_in_git: bool = False
 
     @property
     def group(self) -> str:

@@ -105,7 +105,7 @@ composed-resources:
       namespace: default
       annotations: {crossplane.io/composition-resource-name: config-map}
     ---
-    # No Composition makes these, and a server's claim can name one.
+    # These had no claim at first, and a server's claim can name one.
     apiVersion: server.hetzner.crossplane.io/v1alpha1
     kind: PlacementGroup
     metadata: {name: spread}

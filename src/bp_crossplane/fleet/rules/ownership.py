@@ -109,4 +109,5 @@ def _is_composed(blueprint: Blueprint, obj: Json) -> bool:
         return False
     # A provider's namespaced kinds are the same resources under another group.
     wanted = (group_of(obj).replace(".m.", "."), obj["kind"])
-    return any((version.partition("/")[0], kind) == wanted for version, kind in blueprint.tables)
+    tables = blueprint.tables.values()
+    return any((it.group, it.kind) == wanted and not it.allowed_in_git for it in tables)
