@@ -20,8 +20,9 @@ from bp_crossplane.workspace import Workspace, write_files
 from support import REPO
 from support.clouds.claims import CLOUDS
 from support.harness.cli import bp
+from support.harness.ports import free_port
 from support.harness.programs import need
-from support.release.registry import Registry, free_port
+from support.release.registry import Registry
 
 PINS = {pin.name: pin for pin in read_pins(Workspace(REPO)) if pin.reference}
 PINS_FILE = "platform/crossplane/packages.yaml"

@@ -5,8 +5,9 @@ import signal
 
 import pytest
 
+from support.harness.ports import free_port
 from support.release.publishing import BOTH_PROOFS, BUNDLE, CHART, PROGRAMS, steps_of
-from support.release.registry import Registry, free_port
+from support.release.registry import Registry
 
 LOGIN = {"BP_REGISTRY_USERNAME": "releaser", "BP_REGISTRY_PASSWORD": 's3cr3t "%s" $HOME\\n:\''}
 KILL_AFTER_A_WRITE = 'case "$1" in cp | tag | sign | attest) kill -9 $PPID ;; esac'

@@ -20,6 +20,7 @@ import pytest
 
 from bp_crossplane.kube import load_crds
 from bp_crossplane.manifests import dump
+from support.harness.ports import free_ports
 from support.harness.programs import need
 
 DEADLINE = 120
@@ -359,14 +360,6 @@ def _namespace(obj):
 
 def _not_served(obj):
     return Reply(404, {"message": f"{obj['apiVersion']} {obj['kind']} is not served"})
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        sockets = [
-            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
-        ]
-        return [each.getsockname()[1] for each in sockets]
 
 
 def _is_listening(port):

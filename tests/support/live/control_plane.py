@@ -17,8 +17,9 @@ from bp_crossplane.manifests import dump
 from support import REPO
 from support.blueprint.function_server import function_server
 from support.blueprint.shipped import objects_in
+from support.harness.ports import free_port
 from support.harness.programs import need
-from support.kube.apiserver import ApiServer, free_ports
+from support.kube.apiserver import ApiServer
 from support.live.programs import crossplane_manifests, hetzner_provider
 from support.provider_http.real import usages_crd
 
@@ -40,7 +41,7 @@ class ControlPlane(contextlib.ExitStack):
         self._chart = chart
         self._load_crds(crds_dir)
         self._certificates = self._share_certificate()
-        self._function_address = f"127.0.0.1:{free_ports(1)[0]}"
+        self._function_address = f"127.0.0.1:{free_port()}"
         self._function = self.enter_context(contextlib.ExitStack())
         self.start_function()
         self._helm("apis", chart, {})
@@ -162,11 +163,11 @@ class ControlPlane(contextlib.ExitStack):
             self.api.patch_status(revision, status)
 
     def _start_core(self):
-        (port,) = free_ports(1)
+        port = free_port()
         self.api.spawn(
             need("crossplane"),
             *("core", "start", "--xpkg-cache-dir=packages", f"--webhook-port={port}"),
-            *(f"--{name}-port={free_ports(1)[0]}" for name in ("metrics", "health-probe")),
+            *(f"--{name}-port={free_port()}" for name in ("metrics", "health-probe")),
             *_bundles_arguments(),
             KUBECONFIG=self.api.kubeconfig_of(f"system:serviceaccount:{NAMESPACE}:crossplane"),
             TLS_CLIENT_CERTS_DIR=self._certificates,

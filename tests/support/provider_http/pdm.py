@@ -96,7 +96,7 @@ class Pdm(WebService):
         row["sovereignFQDN"] = body["sovereignFQDN"]
         if self.dns_fails:
             # The provider loses an answer that comes before it has read its own last write back.
-            time.sleep(0.5)
+            time.sleep(2)
             return 202, {"warning": "the DNS write failed"}
         self.dns[subdomain] = body["loadBalancerIP"]
         return 200, row

@@ -110,7 +110,7 @@ def real_http_provider(crds_dir):
     need("helm")
     with staged_chart(own_blueprint()) as chart:
         configs = template_chart(chart, "configs", own_blueprint().values_with_everything)
-    with ApiServer() as server:
+    with ApiServer(watch_cache=True) as server:
         crds = [crd for crd in load_crds(crds_dir) if crd["spec"]["group"] == GROUP]
         wanted = [crd for crd in crds if crd["spec"]["names"]["kind"] != "ProviderConfigUsage"]
         server.load_crds([*wanted, usages_crd(GROUP, "v1alpha1")])
@@ -122,5 +122,5 @@ def real_http_provider(crds_dir):
                 {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}}
                 | {"stringData": data}
             )
-        server.spawn(program, "--poll=1s", "--max-reconcile-rate=100")
+        server.spawn(program, "--poll=1s", "--max-reconcile-rate=100", GOMAXPROCS="2")
         yield RealProvider(server)

@@ -6,7 +6,6 @@ import hashlib
 import http.client
 import json
 import re
-import socket
 import subprocess
 import tempfile
 import time
@@ -18,6 +17,7 @@ import pytest
 
 from bp_crossplane import tools
 from bp_crossplane.manifests import dump
+from support.harness.ports import free_port
 from support.harness.programs import need
 
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
@@ -27,11 +27,6 @@ DEADLINE = 120
 
 def digest_of(content):
     return f"sha256:{hashlib.sha256(content).hexdigest()}"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 class Registry:
