@@ -25,6 +25,7 @@ MAX_KEPT_BYTES = 128 * 2**20
 _LEAST_ENTRY_BYTES = 16 * 2**10
 _PACKAGE = Path(__file__).resolve().parent
 _DIGEST_BYTES = hashlib.sha256().digest_size
+_allowance: dict[Path, int] = {}
 
 
 def cache_dir() -> Path:
@@ -83,7 +84,11 @@ def _checksum(key: str, content: bytes) -> bytes:
 
 def _store(entry: Path, content: bytes) -> None:
     entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _make_room(entry.parent)
+    # Measuring the folder is slow, so a run does that first, and again when it has added much.
+    if (allowed := _allowance.get(entry.parent, 0)) <= 0:
+        _make_room(entry.parent)
+        allowed = MAX_KEPT_BYTES // 16
+    _allowance[entry.parent] = allowed - max(len(content), _LEAST_ENTRY_BYTES)
     descriptor, staged = tempfile.mkstemp(dir=entry.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -94,7 +99,6 @@ def _store(entry: Path, content: bytes) -> None:
         raise
 
 
-@functools.cache  # once in a run
 def _make_room(folder: Path) -> None:
     """If the folder is over its limit, remove the entries that were used longest ago."""
     entries = []

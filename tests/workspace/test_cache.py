@@ -84,6 +84,15 @@ def test_a_run_that_finds_it_full_makes_room(wrap, results):
     assert sum(it.stat().st_size for it in results.iterdir()) < cache.MAX_KEPT_BYTES * 0.6
 
 
+def test_one_run_cannot_fill_it_without_end(wrap, results, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_KEPT_BYTES", 2**20)
+
+    for number in range(100):
+        wrap(bytes([number]) * 50_000)
+
+    assert sum(it.stat().st_size for it in results.iterdir()) < 2**20 * 1.2
+
+
 def test_a_change_to_bp_or_to_a_library_leaves_all_that_was_kept_behind(results, tmp_path):
     package = tmp_path / "bp_crossplane"
     package.mkdir()

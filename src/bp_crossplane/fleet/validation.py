@@ -29,7 +29,7 @@ from bp_crossplane.fleet.rules.scope import ClaimScope
 from bp_crossplane.fleet.rules.secrets import clear_secrets
 from bp_crossplane.fleet.rules.unique import UniqueValue, clashes
 from bp_crossplane.fleet.sovereign import CLUSTERS, Fleet
-from bp_crossplane.fleet.workers import parallel_map
+from bp_crossplane.fleet.workers import parallel_map, threaded_map
 from bp_crossplane.manifests import Document, Finding, Identity, Json
 from bp_crossplane.simulate import check_claims
 from bp_crossplane.workspace import Workspace
@@ -37,6 +37,8 @@ from bp_crossplane.workspace import Workspace
 Progress = Callable[[str], None]
 
 _BATCH_SIZE = 20
+# Forking costs more than reading what a few runs of Helm give.
+_MOST_JOBS_IN_THREADS = 12
 
 
 def check_claim_files(
@@ -104,7 +106,8 @@ def _template_charts(
     """Have Helm render both stages once for each group of sovereigns with like values."""
     jobs = [(stage, group) for group in groups for stage in STAGES]
     work = functools.partial(_template, chart)
-    outcomes = parallel_map(work, [(stage, group[0][0]) for stage, group in jobs])
+    spread = parallel_map if len(jobs) > _MOST_JOBS_IN_THREADS else threaded_map
+    outcomes = spread(work, [(stage, group[0][0]) for stage, group in jobs])
     seen: set[str] = set()
     for done, ((_, group), outcome) in enumerate(zip(jobs, outcomes, strict=True), 1):
         progress(f"Templated the chart {done:,} of {len(jobs):,} times")

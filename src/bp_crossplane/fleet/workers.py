@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
@@ -39,6 +39,12 @@ def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iter
         raise ToolError("a worker process was killed; check the machine's free memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def threaded_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
+    """As `parallel_map`, for work that mostly waits for another program."""
+    with ThreadPoolExecutor(worker_count()) as pool:
+        yield from pool.map(work, items)
 
 
 def _start(work: Callable[[Any], Any]) -> None:
