@@ -28,6 +28,9 @@ valuesSchema:
         create: {type: boolean}
         secretRef: {$ref: "#/definitions/secretRef"}
 
+# Helm then stores the helpers that all its scripts have only once.
+packHelper: hetzner
+
 # Each kind counts its IDs by itself, across all projects.
 externalNames: fleet
 nameField: spec.parameters.name

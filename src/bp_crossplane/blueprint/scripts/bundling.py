@@ -212,7 +212,6 @@ def _stored_name(file: str) -> str:
 
 
 @functools.lru_cache(maxsize=256)
-@functools.lru_cache(maxsize=64)
 def _compressed(code: str) -> str:
     import bz2  # Not every Python is built with it.
 
