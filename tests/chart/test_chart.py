@@ -67,7 +67,8 @@ def test_helm_ships_the_very_scripts_that_bp_runs(packaged_chart):
             (changed,) = [theirs for line, theirs in pairs if line != theirs]
             module = {}
             exec(changed, module)
-            settings = {key: EVERYTHING[key] for key in ("cluster", api.family)}
+            own = {key: it for key, it in EVERYTHING[api.family].items() if key != "broker"}
+            settings = {"cluster": EVERYTHING["cluster"], api.family: own}
             assert json.loads(module["SETTINGS_JSON"]) == settings | {"guard": True}
     assert not shipped
 

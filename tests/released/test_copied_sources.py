@@ -41,6 +41,10 @@ def rendered(blueprint):
         values = {
             name: it for name, it in blueprint.values_with_everything.items() if name != "guard"
         }
+        # Nor does it keep the broker's values out of the scripts, which ignore them.
+        if "broker" in values["offerings"]:
+            template_chart(chart, "configs", values)
+            values["offerings"] = values["offerings"] | {"broker": None}
         objects = [obj for stage in STAGES for obj in template_chart(chart, stage, values)]
     return {(obj["apiVersion"], obj["kind"], obj["metadata"]["name"]): obj for obj in objects}
 

@@ -18,7 +18,9 @@ The text that scripts share is in shared/, once, because Helm must fit a release
 {{- end }}
 {{- /* JSON that is encoded once more is also a Python string literal. */}}
 {{- $guard := ($.Values.guard | default dict).enabled | default false | ternary (dict "guard" true) dict }}
-{{- $settings := merge $guard (dict "cluster" $.Values.cluster (first $folder) $family) | toJson | toJson }}
+{{- /* No script reads the broker's values, and each change of them would revise every plan. */}}
+{{- $own := eq (first $folder) "offerings" | ternary (omit $family "broker") $family }}
+{{- $settings := merge $guard (dict "cluster" $.Values.cluster (first $folder) $own) | toJson | toJson }}
   pipeline:
 {{ $steps | replace "SETTINGS_JSON = \"{}\"" (print "SETTINGS_JSON = " $settings) }}
 {{- end }}

@@ -91,7 +91,10 @@ def _add_schema(schema: Json, family: Family, values: Json) -> None:
         raise FindingsError(
             family.document.finding(("values", *it.path[1:]), "family", it.message) for it in faults
         )
-    schema["properties"].setdefault(family.key, own)
+    # A copied chart may declare the family itself, without the values that it has gained since.
+    declared = schema["properties"].setdefault(family.key, own)
+    for name, field in own["properties"].items():
+        declared.get("properties", {}).setdefault(name, field)
     if family.document.data.get("needsClusterName"):
         rule = {
             "if": _having(family.key, _having("enabled", {"const": True})),

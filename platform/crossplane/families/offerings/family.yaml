@@ -72,6 +72,9 @@ valuesSchema:
         image: {anyOf: [{const: ""}, {$ref: "#/definitions/package"}]}
         pullSecrets: {type: array, items: {$ref: "#/definitions/name"}}
         replicas: {type: integer, minimum: 0, maximum: 100}
-        resources: {$ref: "#/definitions/runtime/properties/resources"}
-        nodeSelector: {$ref: "#/definitions/runtime/properties/nodeSelector"}
-        tolerations: {$ref: "#/definitions/runtime/properties/tolerations"}
+        resources:
+          type: object
+          propertyNames: {enum: [requests, limits]}
+          additionalProperties: {type: object, additionalProperties: {type: [string, number]}}
+        nodeSelector: {type: object, additionalProperties: {type: string}}
+        tolerations: {type: array, items: {type: object}}
