@@ -15,7 +15,7 @@ from support.harness.programs import need
 
 PIP = (sys.executable, "-m", "pip", "--quiet")
 OFFLINE = ("--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir")
-SHIPPED = ("charts/bp-crossplane/", "platform/crossplane/", "clusters/_bundle/")
+SHIPPED = ("charts/bp-crossplane/", "platform/crossplane/", "clusters/_bundle/", "requirements.txt")
 
 
 def succeed(*command, cwd):

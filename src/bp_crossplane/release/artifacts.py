@@ -26,7 +26,7 @@ from bp_crossplane.manifests import Json
 from bp_crossplane.release.images import archive_entries
 from bp_crossplane.release.registry import MANIFEST, Client, Manifest, descriptor, digest_of
 
-_EPOCH = "1970-01-01T00:00:00Z"
+EPOCH = "1970-01-01T00:00:00Z"
 _GO_ZERO_TIME = "0001-01-01T00:00:00Z"
 
 
@@ -45,8 +45,8 @@ class Artifact(abc.ABC):
 
     @cached_property
     def manifest(self) -> bytes:
-        annotations = {"created": _EPOCH, **self.annotations}
-        return _encode(
+        annotations = {"created": EPOCH, **self.annotations}
+        return encode(
             {
                 "schemaVersion": 2,
                 "mediaType": MANIFEST,
@@ -72,6 +72,18 @@ class Artifact(abc.ABC):
         with client.blob(reference.at(layers[0]["digest"])) as archive:
             return unpack(archive)
 
+    @property
+    def blobs(self) -> tuple[bytes, ...]:
+        return self.config, self.layer
+
+    def changes_in(self, client: Client, reference: Reference, manifest: Manifest) -> list[str]:
+        """Compare it with what is published."""
+        return self.differences(self.files_of(client, reference, manifest))
+
+    def changes_when_pulled(self, client: Client, reference: Reference) -> list[str]:
+        with tempfile.TemporaryDirectory(dir=client.scratch) as folder:
+            return self.differences(self.pull(client, reference, Path(folder)))
+
     def differences(self, files: Mapping[str, bytes]) -> list[str]:
         """Name the files that differ. Two versions of gzip may pack the same files differently."""
         paths = self.files.keys() | files.keys()
@@ -95,7 +107,7 @@ class Chart(Artifact):
         annotations = {"title": metadata["name"], "version": metadata["version"]}
         if description := metadata.get("description"):
             annotations["description"] = description
-        return cls(archive, _encode(metadata), annotations)
+        return cls(archive, encode(metadata), annotations)
 
     def pull(self, client: Client, reference: Reference, folder: Path) -> dict[str, bytes]:
         # No cache, and no login of Helm's own: it must see what the other programs see.
@@ -138,7 +150,7 @@ class Bundle(Artifact):
             "rootfs": {"type": "layers", "diff_ids": [digest_of(gzip.decompress(layer))]},
             "config": {},
         }
-        return cls(layer, _encode(config), {"revision": version})
+        return cls(layer, encode(config), {"revision": version})
 
     def pull(self, client: Client, reference: Reference, folder: Path) -> dict[str, bytes]:
         tools.run(
@@ -150,7 +162,7 @@ class Bundle(Artifact):
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def _encode(value: Json) -> bytes:
+def encode(value: Json) -> bytes:
     return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
 
 

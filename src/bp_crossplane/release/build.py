@@ -19,6 +19,9 @@ from bp_crossplane.fleet.health_checks import with_health_checks
 from bp_crossplane.manifests import FindingsError
 from bp_crossplane.workspace import Workspace, replace_folder, write_file, write_files
 
+# The chart's file that names the broker's image. Only a published chart has it.
+BROKER_IMAGE = "offerings/broker-image.txt"
+
 
 @dataclasses.dataclass(frozen=True)
 class Built:
@@ -55,6 +58,17 @@ def build(
     archive = workspace.dist / f"{CHART_NAME}-{blueprint.version}.tgz"
     bundle = with_health_checks(bundle_files(workspace), fleet, blueprint)
     built = Built(blueprint, archive, content, bundle, report)
+    if write:
+        _write_dist(workspace, built)
+    return built
+
+
+def with_broker_image(workspace: Workspace, built: Built, image: str, *, write: bool) -> Built:
+    """Pack the chart again with the image's digest in it, since Flux verifies only the chart."""
+    texts = built.blueprint.chart_texts | {BROKER_IMAGE: f"{image}\n"}
+    blueprint = dataclasses.replace(built.blueprint, chart_texts=texts)
+    with staged_chart(blueprint) as chart:
+        built = dataclasses.replace(built, blueprint=blueprint, chart=package_chart(chart))
     if write:
         _write_dist(workspace, built)
     return built

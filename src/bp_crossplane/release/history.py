@@ -10,6 +10,7 @@ from bp_crossplane.fleet import read_bootstrap
 from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import decode
 from bp_crossplane.release.artifacts import Chart, unpack
+from bp_crossplane.release.build import BROKER_IMAGE
 from bp_crossplane.release.registry import Client, connect
 from bp_crossplane.release.settings import choose_registry
 from bp_crossplane.workspace import Workspace
@@ -60,7 +61,7 @@ def published_chart(workspace: Workspace, *, plain_http: bool) -> dict[str, str]
         files = previous_chart(client, location, version)
     if files is None:
         raise InputError(f"{location} has no release of the chart; plan without --published")
-    return files
+    return _as_built(files)
 
 
 def packaged_chart(archive: Path) -> dict[str, str]:
@@ -69,7 +70,12 @@ def packaged_chart(archive: Path) -> dict[str, str]:
         files = unpack(archive)
     except (InputError, OSError) as error:
         raise InputError(f"{archive} is not a packaged chart: {error}; give a .tgz") from None
-    return {path.partition("/")[2]: decode(data, path) for path, data in files.items()}
+    return _as_built({path.partition("/")[2]: decode(data, path) for path, data in files.items()})
+
+
+def _as_built(files: dict[str, str]) -> dict[str, str]:
+    """Leave out what publishing adds, which a plan would take for a change of the sources."""
+    return {path: text for path, text in files.items() if path != BROKER_IMAGE}
 
 
 def _series(order: Order) -> tuple[int, ...]:

@@ -5,9 +5,7 @@ signed and checked by digest, where no version range can see it; the version's t
 """
 
 import dataclasses
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Literal
 
 from bp_crossplane.blueprint.semver import is_version
@@ -15,6 +13,7 @@ from bp_crossplane.errors import InputError, ToolError
 from bp_crossplane.fleet.references import Reference
 from bp_crossplane.manifests import Json, some
 from bp_crossplane.release.artifacts import Artifact, Bundle, Chart
+from bp_crossplane.release.broker_image import BrokerImage
 from bp_crossplane.release.build import Built
 from bp_crossplane.release.history import tag_of
 from bp_crossplane.release.pins import Pin
@@ -29,7 +28,7 @@ Action = Literal["push", "sign", "attest", "tag"]
 class Part:
     """An artifact, its place in the registry, and what it lacks there."""
 
-    artifact: Artifact
+    artifact: Artifact | BrokerImage
     # With the version's tag and the digest.
     reference: Reference
     sbom: Json
@@ -42,15 +41,16 @@ class Part:
 
 @dataclasses.dataclass(frozen=True)
 class Release:
-    """One version of the chart and the bundle."""
+    """One version of the chart and the bundle, and of the broker's image if it is asked for."""
 
     chart: Part
     bundle: Part
+    image: Part | None = None
 
     @property
-    def parts(self) -> tuple[Part, Part]:
-        """The chart comes first, since the bundle is of no use without it."""
-        return self.chart, self.bundle
+    def parts(self) -> tuple[Part, ...]:
+        """Each is of no use without the one before it."""
+        return tuple(filter(None, (self.image, self.chart, self.bundle)))
 
     @property
     def is_new(self) -> bool:
@@ -65,48 +65,75 @@ class Release:
 
 
 def compare_with_registry(
-    client: Client, signer: Signer | None, registry: str, built: Built, pins: Sequence[Pin]
+    client: Client,
+    signer: Signer | None,
+    registry: str,
+    built: Built,
+    pins: Sequence[Pin],
+    image: Part | None = None,
 ) -> Release:
     """Compare a build with the registry, and write nothing. Refuses a version that is taken.
 
     Without a signer, what was pushed before is taken to be signed and attested.
     """
+
+    def part(artifact: Artifact, needs: Part | None) -> Part:
+        tag = _tag(registry, artifact.name, built)
+        return _part(client, signer, artifact, tag, [needs.reference] if needs else [], pins)
+
+    chart = part(Chart.of(built.chart, built.blueprint.chart), image)
+    return Release(chart, part(Bundle.of(built.bundle, built.blueprint.version), chart), image)
+
+
+def compare_image(
+    client: Client, signer: Signer | None, registry: str, built: Built, base: Reference
+) -> Part:
+    """Build the broker's image and compare it in the same way. The chart needs its digest."""
+    tag = _tag(registry, BrokerImage.name, built)
+    image = BrokerImage.build(client, base, client.manifest(tag))
+    return _part(client, signer, image, tag, [], image.pins)
+
+
+def _tag(registry: str, name: str, built: Built) -> Reference:
     version = built.blueprint.chart["version"]
     if not is_version(version):
         raise InputError(
             f"Flux cannot follow the version {version}; give Chart.yaml one such as 1.2.0"
         )
+    return Reference(f"{registry}/{name}", tag_of(version))
 
-    def part(artifact: Artifact, *needs: Reference) -> Part:
-        tag = Reference(f"{registry}/{artifact.name}", tag_of(version))
-        published = client.manifest(tag)
-        reference = dataclasses.replace(tag, digest=_digest(client, artifact, tag, published))
-        sbom = bill_of_materials(reference, needs, pins)
-        remaining: list[Action] = []
-        if not (published or client.manifest(reference)):
-            remaining += ["push", "sign", "attest"]
-        elif signer:
-            remaining += _missing_proofs(signer, reference, sbom)
-        if not published:
-            remaining.append("tag")
-        return Part(artifact, reference, sbom, tuple(remaining))
 
-    chart = part(Chart.of(built.chart, built.blueprint.chart))
-    return Release(chart, part(Bundle.of(built.bundle, version), chart.reference))
+def _part(
+    client: Client,
+    signer: Signer | None,
+    artifact: Artifact | BrokerImage,
+    tag: Reference,
+    needs: Sequence[Reference],
+    pins: Sequence[Pin],
+) -> Part:
+    published = client.manifest(tag)
+    reference = dataclasses.replace(tag, digest=_digest(client, artifact, tag, published))
+    sbom = bill_of_materials(reference, needs, pins)
+    remaining: list[Action] = []
+    if not (published or client.manifest(reference)):
+        remaining += ["push", "sign", "attest"]
+    elif signer:
+        remaining += _missing_proofs(signer, reference, sbom)
+    if not published:
+        remaining.append("tag")
+    return Part(artifact, reference, sbom, tuple(remaining))
 
 
 def publish(
     client: Client, signer: Signer, release: Release, announce: Callable[[str], None]
 ) -> None:
-    """Do what remains. No tag is set until both artifacts have been pulled back and verified."""
+    """Do what remains. No tag is set until all artifacts have been pulled back and verified."""
     for action, part in release.steps:
         if action == "tag":
             break
         announce(f"{action:6} {part.by_digest}")
         if action == "push":
-            artifact = part.artifact
-            blobs = (artifact.config, artifact.layer)
-            client.push(part.reference.repository, artifact.manifest, blobs)
+            client.push(part.reference.repository, part.artifact.manifest, part.artifact.blobs)
         elif action == "sign":
             signer.sign(part.by_digest)
         else:
@@ -121,13 +148,15 @@ def publish(
             raise ToolError(f"the registry does not show {part.reference} yet; run this again")
 
 
-def _digest(client: Client, artifact: Artifact, tag: Reference, published: Manifest | None) -> str:
+def _digest(
+    client: Client, artifact: Artifact | BrokerImage, tag: Reference, published: Manifest | None
+) -> str:
     """Our own digest, unless the same files are published under another: that one then stays."""
     own = digest_of(artifact.manifest)
     if published is None or published.digest == own:
         return own
     try:
-        changed = artifact.differences(artifact.files_of(client, tag, published))
+        changed = artifact.changes_in(client, tag, published)
     except InputError as error:
         reason = str(error)
     else:
@@ -151,9 +180,7 @@ def _missing_proofs(signer: Signer, reference: Reference, sbom: Json) -> Iterato
 
 
 def _verify(client: Client, signer: Signer, part: Part) -> None:
-    with tempfile.TemporaryDirectory(dir=client.scratch) as folder:
-        files = part.artifact.pull(client, part.by_digest, Path(folder))
-    if changed := part.artifact.differences(files):
+    if changed := part.artifact.changes_when_pulled(client, part.by_digest):
         raise ToolError(f"{part.by_digest} came back changed (differences in {some(changed)})")
     for missing in _missing_proofs(signer, part.reference, part.sbom):
         proof = "signature" if missing == "sign" else "SBOM attestation"

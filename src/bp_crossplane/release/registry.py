@@ -16,6 +16,7 @@ from bp_crossplane.manifests import Json
 from bp_crossplane.release.credentials import PASSWORD, USERNAME, login_environment
 
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
+INDEX = "application/vnd.oci.image.index.v1+json"
 
 _REFUSED = re.compile(r"unauthorized|denied|forbidden|credential|status code 40[13]", re.IGNORECASE)
 _NO_TLS = "HTTP response to HTTPS client"
@@ -67,6 +68,16 @@ class Client:
             _check(result, "read", reference.repository)
             yield path
 
+    def pull(self, reference: Reference) -> dict[str, bytes]:
+        """Download a manifest and all that it refers to, each checked against its digest."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            result = self._oras(
+                "cp", str(reference), "--to-oci-layout", folder, http_flag="--from-plain-http"
+            )
+            _check(result, "read", reference.repository)
+            paths = Path(folder).glob("blobs/sha256/*")
+            return {f"sha256:{path.name}": path.read_bytes() for path in paths}
+
     def tags(self, repository: str) -> list[str]:
         """List a repository's tags. One that does not exist yet has none."""
         result = self._oras("repo", "tags", repository)
@@ -76,7 +87,7 @@ class Client:
         return result.stdout.split()
 
     def push(self, repository: str, manifest: bytes, blobs: Iterable[bytes]) -> None:
-        """Upload a manifest and its blobs under no tag."""
+        """Upload a manifest or an index, and all that it refers to, under no tag."""
         digest = digest_of(manifest)
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             _write_layout(Path(folder), manifest, blobs)
@@ -105,12 +116,13 @@ def connect(location: str | None, *, plain_http: bool) -> Iterator[Client]:
 
 
 def _write_layout(folder: Path, manifest: bytes, blobs: Iterable[bytes]) -> None:
-    """Write an OCI image layout that holds one manifest."""
+    """Write an OCI image layout that holds one manifest or one index."""
     store = folder / "blobs/sha256"
     store.mkdir(parents=True)
     for content in (manifest, *blobs):
         (store / digest_of(content).removeprefix("sha256:")).write_bytes(content)
-    index = {"schemaVersion": 2, "manifests": [descriptor(MANIFEST, manifest)]}
+    media_type = json.loads(manifest).get("mediaType", MANIFEST)
+    index = {"schemaVersion": 2, "manifests": [descriptor(media_type, manifest)]}
     (folder / "index.json").write_text(json.dumps(index), encoding="utf-8")
     (folder / "oci-layout").write_text('{"imageLayoutVersion": "1.0.0"}', encoding="utf-8")
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, ISSUER, PLACEHOLDER, Bootstrap
 from bp_crossplane.fleet.bootstrap import KEY_SIGNER
-from bp_crossplane.fleet.references import parse_location
+from bp_crossplane.fleet.references import Reference, parse_location
 from bp_crossplane.manifests import Finding, FindingsError
+from bp_crossplane.release.broker_image import DEFAULT_BASE
 from bp_crossplane.release.registry import Client
 from bp_crossplane.release.signing import Signer, in_github_actions
 
@@ -31,6 +32,13 @@ def choose_signer(client: Client, bootstrap: Bootstrap | None, key: Path | None)
     if subject.startswith(KEY_SIGNER):
         raise InputError(f"the signer in {BOOTSTRAP} is a key, not a workflow; give --key FILE")
     return Signer.keyless(client, ISSUER, subject)
+
+
+def choose_base(flag: str | None) -> Reference:
+    """Return the base of the broker's image."""
+    if base := Reference.parse(DEFAULT_BASE if flag is None else flag):
+        return base
+    raise InputError("--broker-base must be HOST/PATH with a tag or a digest, in lower case")
 
 
 def untrusted_key(bootstrap: Bootstrap | None, registry: str) -> Finding | None:

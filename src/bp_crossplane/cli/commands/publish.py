@@ -24,8 +24,10 @@ if TYPE_CHECKING:
         "dry-run": "Say what remains to be done, and write nothing.",
         "demand-kubeconform": "Fail rather than fall back on the built-in validator.",
         "crds": CRDS_HELP,
+        "broker-image": "Publish the service broker's image too, and name it in the chart.",
+        "broker-base": "Build that on this image (default: distroless Python). Implies the above.",
     },
-    placeholders={"registry": "URL", "key": "FILE", "crds": "DIR"},
+    placeholders={"registry": "URL", "key": "FILE", "crds": "DIR", "broker-base": "IMAGE"},
 )
 def publish(
     ctx: Context,
@@ -35,12 +37,14 @@ def publish(
     dry_run: bool = False,
     demand_kubeconform: bool = False,
     crds: str | None = None,
+    broker_image: bool = False,
+    broker_base: str | None = None,
 ) -> None:
     """Build, then push, sign, attest and verify the chart and the bundle."""
     from bp_crossplane.fleet import read_bootstrap
     from bp_crossplane.release import publish as publisher
     from bp_crossplane.release import settings
-    from bp_crossplane.release.build import build
+    from bp_crossplane.release.build import build, with_broker_image
     from bp_crossplane.release.history import previous_chart
     from bp_crossplane.release.pins import read_pins
     from bp_crossplane.release.registry import connect
@@ -48,6 +52,7 @@ def publish(
     workspace = Workspace.find()
     bootstrap = read_bootstrap(workspace)
     location = settings.choose_registry(bootstrap, registry)
+    base = settings.choose_base(broker_base) if broker_image or broker_base is not None else None
     with connect(location, plain_http=plain_http) as client:
         signer = None
         if key is not None or not dry_run:
@@ -63,8 +68,11 @@ def publish(
         note(summary(built.report))
 
         version = built.blueprint.version
+        image = base and publisher.compare_image(client, signer, location, built, base)
+        if image:
+            built = with_broker_image(workspace, built, str(image.reference), write=not dry_run)
         release = publisher.compare_with_registry(
-            client, signer, location, built, read_pins(workspace)
+            client, signer, location, built, read_pins(workspace), image
         )
         if release.is_new:
             previous = previous_chart(client, location, version)
@@ -84,7 +92,14 @@ def _check_compatibility(
 ) -> None:
     """Stop a version that does not fit what has changed since the previous chart."""
     from bp_crossplane.plan import check_release
+    from bp_crossplane.release.build import BROKER_IMAGE
 
+    if BROKER_IMAGE in (previous or {}) and BROKER_IMAGE not in blueprint.chart_texts:
+        raise Exit(
+            "The last release has the broker's image, and sovereigns that run it could not install "
+            "this one; add --broker-image. Nothing was pushed.",
+            code=3,
+        )
     findings = check_release(workspace, blueprint, previous) if previous is not None else []
     for finding in findings:
         note(str(finding))
