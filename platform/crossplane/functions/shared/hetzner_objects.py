@@ -114,7 +114,7 @@ def explain(observed: Observed | None, *, with_last_write: bool) -> str:
         return ""
     error = provider_error(observed, secret=last_sent(observed).get("userData", ""))
     advice = [text for code, text in ADVICE.items() if code in error]
-    return " ".join([f"{error.rstrip('.')}.", *advice]) if error else ""
+    return " ".join([f"{error.rstrip('.:')}.", *advice]) if error else ""
 
 
 def report_unhealthy(xr: Composite, key: str, observed: Observed | None) -> None:
