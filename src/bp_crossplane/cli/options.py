@@ -10,6 +10,8 @@ from bp_crossplane.errors import InputError
 Choice = TypeVar("Choice", bound=str)
 
 CRDS_HELP = "Take schemas from the real CRDs in these folders, split by colons (default: $BP_CRDS)."
+CONTEXT_HELP = "One sovereign's kubeconfig context (default: as in bootstrap.toml, or its name)."
+KUBECONFIG_HELP = "The kubeconfig to use (default: $KUBECONFIG, or ~/.kube/config)."
 
 
 def choice(flag: str, value: str, allowed: Iterable[Choice]) -> Choice:

@@ -1,4 +1,4 @@
-"""The one client of a real API server. It needs the `broker` extra."""
+"""The one client of a real API server. Its library is slow to import, so import it late."""
 
 from bp_crossplane.cluster.client import SECRETS, Cluster, Json, Resource
 from bp_crossplane.cluster.connection import connect

@@ -9,6 +9,7 @@ from bp_crossplane.fleet.bootstrap import (
     read_bootstrap,
 )
 from bp_crossplane.fleet.bundle import BUNDLE, bundle_files
+from bp_crossplane.fleet.contexts import choose_contexts, connect_to
 from bp_crossplane.fleet.listing import list_resource
 from bp_crossplane.fleet.origin import ISSUER, RELEASE_WORKFLOW, signer_identity
 from bp_crossplane.fleet.released import CLOUDS, spread
@@ -35,6 +36,8 @@ __all__ = [
     "bundle_files",
     "check_claim_files",
     "check_fleet",
+    "choose_contexts",
+    "connect_to",
     "init_fleet",
     "list_resource",
     "parallel_map",

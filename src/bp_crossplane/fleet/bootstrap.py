@@ -76,6 +76,12 @@ class Bootstrap:
         clusters = self.data.get("clusters", {})
         return {name: entry.get("resource-plane", "native") for name, entry in clusters.items()}
 
+    @property
+    def contexts(self) -> dict[str, str]:
+        """The kubeconfig context of each sovereign that states one."""
+        clusters = self.data.get("clusters", {})
+        return {name: entry["context"] for name, entry in clusters.items() if "context" in entry}
+
     def placeholders(self, severity: Severity = "warning") -> list[Finding]:
         """One finding for each setting that is still to be filled in."""
         return [
@@ -169,7 +175,10 @@ def _faults(bootstrap: Bootstrap) -> Iterator[Finding]:
         if not isinstance(entry, dict) or any(isinstance(each, dict) for each in entry.values()):
             yield bootstrap.finding(path, "bootstrap", f"{name} is not a sovereign's table; {form}")
             continue
-        yield from _unknown_keys(bootstrap, path, entry, ("resource-plane",))
+        yield from _unknown_keys(bootstrap, path, entry, ("resource-plane", "context"))
+        if not (isinstance(context := entry.get("context", name), str) and context):
+            message = "context is not a name; write that of a kubeconfig context, in quotes"
+            yield bootstrap.finding((*path, "context"), "bootstrap", message)
         if (plane := entry.get("resource-plane", "native")) not in PLANES:
             message = f'resource-plane cannot be {plane!r}; write "crossplane" or "native"'
             yield bootstrap.finding((*path, "resource-plane"), "bootstrap", message)
