@@ -7,11 +7,12 @@ import pytest
 from bp_crossplane.adopt import read_labelled
 from bp_crossplane.errors import InputError, ToolError
 from bp_crossplane.fleet import Fleet, add_cluster
-from bp_crossplane.manifests import FindingsError
+from bp_crossplane.manifests import FindingsError, dump
 from bp_crossplane.workspace import Workspace
 from support.adopt.states import NORTH, hcloud, stored
-from support.blueprint.shipped import PUBLIC_KEY, own_blueprint
+from support.blueprint.shipped import PUBLIC_KEY, hetzner_claim, own_blueprint
 from support.harness.cli import bp
+from support.harness.manual import commands
 from support.live.claims import server_by_hand
 from support.live.hetzner_project import TOKEN
 
@@ -39,12 +40,11 @@ def read(site, selector="team=blue", cluster=NORTH):
 
 def test_the_manual_adopts_and_takes_over_with_no_state(site, project):
     project.named("ssh_key", "ours")["labels"] = {"cluster": "north"}
-    words = ("adopt", "--label", "cluster=north", "--cluster", NORTH)
-    first = bp(*words, cwd=site.root, env=project.environment)
+    calls = [words for words in commands("docs/adoption.md", "bp") if "--label" in words]
+    first, second = (bp(*words, cwd=site.root, env=project.environment) for words in calls)
     assert (first.returncode, first.stderr) == (0, "")
     assert "  hcloud_ssh_key ours: HetznerSSHKey ours-" in first.stdout
     assert "tofu" not in first.stdout.lower()
-    second = bp(*words, "--take-over", cwd=site.root, env=project.environment)
     assert (second.returncode, second.stderr) == (0, "")
     assert [claim["spec"]["management"] for claim in site.claims] == ["Manage"]
     site.adopt(read(site, "cluster=north"))
@@ -133,6 +133,19 @@ def test_what_does_not_match_still_has_its_say(site, project):
     assert verdicts["hcloud_server burst"] == "left: managed by the cluster autoscaler"
     assert site.parameters(balancer["id"])["targetServerIds"] == [str(web["id"])]
     assert "firewallIds" not in site.parameters(web["id"])
+
+
+def test_what_a_claim_has_made_is_not_adopted_a_second_time(site, project):
+    server_by_hand(project, **OURS)
+    server_by_hand(project, "pool-1", labels={"team": "blue", "compose.openova.io/pool": "pool"})
+    (site.folder / "web.yaml").write_text(dump(hetzner_claim("Server", "web")))
+    elsewhere = site.plan(read(site), configs={"default": "another-project"})
+
+    verdicts = site.adopt(read(site))
+
+    assert verdicts["hcloud_server web"].startswith("left: already claimed by HetznerServer web in")
+    assert verdicts["hcloud_server pool-1"] == "left: managed by the HetznerServerPool pool"
+    assert (site.last.new_claims, elsewhere.new_claims) == (1, 2)
 
 
 def test_a_selector_raises_only_what_it_matches_and_nothing_from_a_state(site, project):

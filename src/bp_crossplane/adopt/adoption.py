@@ -11,6 +11,7 @@ from bp_crossplane.adopt.existing import (
     ExistingClaims,
     changed_files,
     claimed_elsewhere,
+    made_by_claims,
     text_to_edit,
 )
 from bp_crossplane.adopt.inventory import Inventory
@@ -71,6 +72,9 @@ def plan_adoption(
     provider_configs = ProviderConfigs(registry, instances, configs or {})
     decisions = AdoptionDecisions(registry, source, existing, provider_configs.of)
     with registry.locating_faults():
+        # A label matches what Crossplane has made as well.
+        if not source.is_state:
+            elsewhere |= made_by_claims(registry, existing, instances, (configs or {}).values())
         inventory = Inventory(registry, instances, name, elsewhere, disabled)
         decisions.decide(inventory, progress)
 

@@ -2,11 +2,12 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from bp_crossplane.adopt.adopters import Ref
 from bp_crossplane.adopt.registry import AdoptableKind, Registry
+from bp_crossplane.adopt.state import Instance
 from bp_crossplane.blueprint import EXTERNAL_NAME, Blueprint, Claim, Report, admit_objects
 from bp_crossplane.fleet import CLAIMS_NAMESPACE, Fleet, Sovereign
 from bp_crossplane.fleet.kustomize import read_unbuilt
@@ -20,10 +21,12 @@ from bp_crossplane.manifests import (
     field,
     is_encrypted,
     name_of,
+    text_at,
     with_changes,
 )
 
 CLAIMS_FILE = "adoption-claims.yaml"
+_EXTERNAL_NAME = ("metadata", "annotations", EXTERNAL_NAME)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,7 +58,7 @@ class ExistingClaims:
         for kind, path, document, is_listed in _read(fleet, registry, fleet.load(name)):
             self.documents.append(document)
             # An unquoted ID is a fault for `bp validate`, but it is that ID all the same.
-            if external_name := field(document.data, "metadata", "annotations", EXTERNAL_NAME):
+            if external_name := field(document.data, *_EXTERNAL_NAME):
                 if str(external_name).startswith("ENC["):
                     message = (
                         "this ID is encrypted, so it could be claimed twice; encrypt only spec"
@@ -77,6 +80,29 @@ def claimed_elsewhere(
         for ref, claim in ExistingClaims(fleet, registry, other).adopted.items()
         if ref not in own.adopted and registry.kinds[ref.kind].family.external_names != "sovereign"
     }
+
+
+def made_by_claims(
+    registry: Registry, own: ExistingClaims, instances: Iterable[Instance], configs: Collection[str]
+) -> dict[Ref, str]:
+    """Say which resources a claim has made. Git has only the name of such a one, and not its ID.
+
+    `configs` are the ProviderConfigs that the resources are reached with, if not the default one.
+    """
+    makers = {}
+    for document in own.documents:
+        claim, kind = document.data, registry.kind_of(document.data)
+        if kind and kind.family.name_field and not field(claim, *_EXTERNAL_NAME):
+            config = text_at(claim, "spec", "providerConfigRef", "name") or kind.default_config
+            if config in (configs or [kind.default_config]):
+                made = (kind, text_at(claim, *kind.family.name_field))
+                makers[made] = f"{claim['kind']} {name_of(claim)} in {document.file}, by its name"
+    found = {}
+    for instance in filter(registry.adopts, instances):
+        (kind, part), values = registry.types[instance.type], instance.attributes
+        if not part and (maker := makers.get((kind, text_at(values.values, "name")))):
+            found[kind.adopter.ref_of(values)] = maker
+    return {ref: maker for ref, maker in found.items() if ref not in own.adopted}
 
 
 def admit(

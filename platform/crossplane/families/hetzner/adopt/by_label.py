@@ -6,11 +6,14 @@ From there on one adopter serves both sources, so they cannot come to different 
 from collections.abc import Callable, Iterator
 
 from bp_crossplane.adopt import Attributes, Found
+from bp_crossplane.blueprint import GROUP
 from bp_crossplane.errors import ToolError
 from bp_crossplane.manifests import Json, field
 
 from .api import ProjectReader
 from .controllers import CLOUD_CONTROLLER, FAILOVER, controller_of, is_control_plane, is_pod_range
+
+POOL_LABEL = f"{GROUP}/pool"
 
 
 def find(selector: str) -> Iterator[Found]:
@@ -30,7 +33,9 @@ def resource(kind: str, it: Json, **attributes: object) -> Found:
         "location": field(it, "location", "name"),
         "delete_protection": field(it, "protection", "delete"),
     }
-    return Found(f"hcloud_{kind}", f"hcloud_{kind} {it['name']}", common | attributes)
+    pool = field(it, "labels", POOL_LABEL)
+    by = pool and f"the HetznerServerPool {pool}"
+    return Found(f"hcloud_{kind}", f"hcloud_{kind} {it['name']}", common | attributes, by)
 
 
 def part(kind: str, parent: Json, what: object, attributes: Json, by: str | None = None) -> Found:
