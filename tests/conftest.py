@@ -10,7 +10,8 @@ import support
 
 # Each worker would otherwise compile every module again, wherever that is switched off.
 sys.dont_write_bytecode = False
-# The programs that tests start are mostly Go, whose idle threads spin.
+# The programs that tests start are mostly Go, whose idle threads and garbage collector cost most.
+os.environ.setdefault("GOGC", "400")
 os.environ.setdefault("GOMAXPROCS", "1")
 
 # tests/live has fixtures of its own, and imports support.live itself.

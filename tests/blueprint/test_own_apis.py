@@ -2,11 +2,11 @@
 
 import json
 import shutil
-import sys
 import sysconfig
 import venv
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
 from bp_crossplane.blueprint import template_chart
 from support import REPO
@@ -19,6 +19,7 @@ from support.harness.programs import need
 from support.plan.repository import FleetRepository
 
 API_PAGE, FAMILY_PAGE = "docs/adding-an-api.md", "docs/adding-a-family.md"
+NO_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 WEST, TOY = "west.example.net", "toy.example.net"
 
 
@@ -29,10 +30,9 @@ def installed(tmp_path_factory):
     venv.create(root, symlinks=True)
     site_packages = next(root.glob("lib/python*/site-packages"))
     (site_packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    offline = ("--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir")
-    assert run(sys.executable, "-m", "pip", "wheel", *offline, REPO, cwd=root).returncode == 0
-    pip = (root / "bin/python", "-m", "pip", "install", "--no-compile", *offline)
-    assert run(*pip, *root.glob("*.whl"), cwd=root).returncode == 0
+    # All that pip would do. tests/cli/test_installed.py has the real pip do it.
+    (wheel,) = WheelBuilder(str(REPO)).build(directory=str(root), versions=["standard"])
+    shutil.unpack_archive(wheel, site_packages, "zip")
     return ForkServer(root / "bin/python")
 
 
@@ -101,7 +101,7 @@ def test_a_hetzner_kind_is_added_beside_ours_and_adopted(fleet):
     assert "type: spread" in printed and "warning:" not in printed
     page = fleet.root / "docs/reference/hetzner-placement-group.md"
     assert "`placementGroupId`" in page.read_text()
-    tested = run(fleet.installed.python, "-m", "pytest", "-q", cwd=fleet.root)
+    tested = run(fleet.installed.python, "-m", "pytest", "-q", cwd=fleet.root, env=NO_PLUGINS)
     assert "2 passed" in tested.stdout, tested.stdout
 
     assert "break" not in fleet.release()

@@ -9,7 +9,8 @@ from bp_crossplane import tools
 from bp_crossplane.blueprint import template_chart, write_chart
 from bp_crossplane.kube import derive_crds
 from bp_crossplane.manifests import dump, parse_documents
-from support.blueprint.shipped import hetzner_claim, own_blueprint
+from support.blueprint.shipped import blueprint_with, hetzner_claim
+from support.harness.programs import need
 from support.kube.apiserver import ApiServer
 
 ALLOW = {"compose.openova.io/allow-delete": "true"}
@@ -17,6 +18,7 @@ CROSSPLANE = "system:serviceaccount:crossplane-system:crossplane"
 COLLECTOR = "system:serviceaccount:kube-system:generic-garbage-collector"
 OWNER = {"apiVersion": "compose.openova.io/v1alpha1", "kind": "XPool", "name": "p", "uid": "1"}
 CLAIM_REF = {"apiVersion": "a/v1", "kind": "HetznerVolume", "namespace": "default", "name": "a"}
+VOLUMES = blueprint_with("HetznerVolume")
 NUMBERS = itertools.count()
 
 
@@ -41,10 +43,17 @@ def install(server, chart, **guard):
 
 
 @pytest.fixture(scope="module")
-def server(packaged_chart):
+def chart(tmp_path_factory):
+    need("helm")
+    write_chart(VOLUMES, folder := tmp_path_factory.mktemp("chart"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def server(chart):
     """A server of its own, since the guard would stop other tests from cleaning up."""
-    (volumes,) = (api for api in own_blueprint().apis if api.claim_kind == "HetznerVolume")
-    kinds = {(it["apiVersion"], it["kind"]) for it in template_chart(packaged_chart, "apis", {})}
+    (volumes,) = VOLUMES.apis
+    kinds = {(it["apiVersion"], it["kind"]) for it in template_chart(chart, "apis", {})}
     with ApiServer() as started:
         crds = [any_fields(f"{kind.lower()}s", kind, api.split("/")[0]) for api, kind in kinds]
         for crd, (api_version, _) in zip(crds, kinds, strict=True):
@@ -52,7 +61,7 @@ def server(packaged_chart):
         crds += [any_fields("disks", "Disk", group) for group in GROUPS]
         started.load_crds([*crds, *derive_crds(volumes.xrd.data)])
         started.ensure_namespace("crossplane-system")
-        install(started, packaged_chart, enabled=True)
+        install(started, chart, enabled=True)
         probe = stored(started, volume())
         started.wait("the guard", lambda: refusal(started, probe))
         yield started
@@ -209,7 +218,7 @@ def test_a_namespace_stays_while_a_claim_in_it_is_guarded(server):
 
 
 def test_an_api_of_another_group_is_guarded_and_its_neighbours_are_not(server, tmp_path):
-    write_chart(own_blueprint(), tmp_path)
+    write_chart(VOLUMES, tmp_path)
     xrd = (tmp_path / "apis/hetzner/xrd-hetzner-volume.yaml").read_text()
     own = xrd.replace("compose.openova.io", "toy.example.org")
     (tmp_path / "apis/hetzner/xrd-toy.yaml").write_text(own)
@@ -229,7 +238,7 @@ def test_an_api_of_another_group_is_guarded_and_its_neighbours_are_not(server, t
     assert server.delete(binding)
 
 
-def test_it_outlives_its_release_and_ends_only_when_switched_off(server, packaged_chart):
+def test_it_outlives_its_release_and_ends_only_when_switched_off(server, chart):
     claim = stored(server, volume())
     flags = ("--namespace=crossplane-system", f"--kubeconfig={server.kubeconfig}")
 
@@ -239,13 +248,13 @@ def test_it_outlives_its_release_and_ends_only_when_switched_off(server, package
     tools.run("helm", "uninstall", "apis", *flags)
     assert server.list(*kind) == bindings and refusal(server, claim)
 
-    install(server, packaged_chart, enabled=False)
+    install(server, chart, enabled=False)
     server.wait("no refusal", lambda: not refusal(server, claim))
-    install(server, packaged_chart, enabled=True)
+    install(server, chart, enabled=True)
     server.wait("a refusal", lambda: refusal(server, claim))
 
 
-def test_it_is_off_unless_asked_for(packaged_chart):
-    kinds = {each["kind"] for each in template_chart(packaged_chart, "apis", {})}
+def test_it_is_off_unless_asked_for(chart):
+    kinds = {each["kind"] for each in template_chart(chart, "apis", {})}
 
     assert not [kind for kind in kinds if "Admission" in kind]

@@ -14,7 +14,9 @@ from support.harness.programs import need
 from support.kube.apiserver import ApiServer
 
 EVERYTHING = own_blueprint().values_with_everything
-HETZNER = {"guard": {"enabled": True}}
+NOTHING = {"hetzner": {"enabled": False}, "cluster": EVERYTHING["cluster"]}
+# Helm's time grows with the scripts in a release, and this family has one.
+LITTLE = NOTHING | {"poolAllocation": {"enabled": True}, "guard": {"enabled": True}}
 NAMESPACE = "crossplane-system"
 
 
@@ -55,7 +57,7 @@ def test_both_helms_render_the_same(chart, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("helm", "final"), [("helm", EVERYTHING), ("helm3", HETZNER)], ids=["4", "3"]
+    ("helm", "final"), [("helm", EVERYTHING), ("helm3", LITTLE)], ids=["4", "3"]
 )
 def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_path, helm, final):
     path = os.pathsep.join(str(need(name).parent) for name in (helm, "kubectl"))
@@ -77,20 +79,20 @@ def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_pat
         return {name for name in names if server.get(*name, NAMESPACE)}
 
     assert present() == set()
-    assert "stage=configs" in install("apis", HETZNER)
-    assert "hcloud-credentials" in install("configs", HETZNER)
+    assert "stage=configs" in install("apis", LITTLE)
+    install("configs", LITTLE)
     first = present()
     assert {"ProviderConfig", "Provider", "Composition"} <= {kind for _, kind, _ in first}
 
     shell(f"helm uninstall bp-crossplane-configs -n {NAMESPACE}")
     assert present() == first
-    install("configs", HETZNER)
+    install("configs", LITTLE)
     for stage in STAGES:
-        install(stage, {"hetzner": {"enabled": False}})
+        install(stage, NOTHING)
     assert present() == first
 
-    for stage in STAGES:
-        install(stage, final)
+    install("apis", final)
+    assert ("hcloud-credentials" in install("configs", final)) == final["hetzner"]["enabled"]
     assert present() == names
     releases = server.list("v1", "Secret", NAMESPACE)
     # Even with every family on, a Secret's 1 MiB has room for a fleet's own APIs.

@@ -1,5 +1,6 @@
 """The repository's own blueprint, and short ways to write claims for it."""
 
+import dataclasses
 import functools
 
 import pytest
@@ -31,6 +32,13 @@ SMALLEST = {
 @functools.cache
 def own_blueprint():
     return load_blueprint(Workspace(REPO))
+
+
+def blueprint_with(*kinds):
+    """The blueprint with only the APIs of these kinds, which is far less work for Helm."""
+    apis = [api for api in own_blueprint().apis if api.kind in kinds]
+    assert len(apis) == len(kinds)
+    return dataclasses.replace(own_blueprint(), apis=apis)
 
 
 def objects_in(path):
