@@ -53,18 +53,14 @@ def test_the_cluster_comes_up_scales_and_is_deleted(sovereign, hetzner, chart):
 
     for claim in CLAIMS:
         assert sovereign.api.patch(sovereign.get(claim), ALLOW)
-    # Until it has been read again, a placement group lists the members that have gone.
-    first_group = hetzner.named("placement_group", "east-worker-1")
-    sovereign.until(lambda: is_emptied_and_doomed(sovereign, first_group, 9))
+    sovereign.until(lambda: groups_know_who_has_gone(sovereign))
     sovereign.remove(*CLAIMS)
     assert not hetzner.names() and not hetzner.refusals
 
 
-def is_emptied_and_doomed(sovereign, group, size):
+def groups_know_who_has_gone(sovereign):
+    """Until it is read again, a group lists a deleted member, and would be left for its sake."""
     found = sovereign.managed([("server.hetzner.crossplane.io/v1alpha1", "PlacementGroup")])
-    return any(
-        it["status"]["atProvider"]["id"] == str(group["id"])
-        and len(it["status"]["atProvider"]["servers"]) == size
-        and "Delete" in it["spec"]["managementPolicies"]
-        for it in found
-    )
+    listed = {each for it in found for each in it["status"]["atProvider"].get("servers", [])}
+    doomed = [it for it in found if "Delete" in it["spec"]["managementPolicies"]]
+    return listed <= sovereign.hetzner.resources["server"].keys() and len(doomed) == 2
