@@ -136,11 +136,13 @@ def test_the_example_is_applied_imported_and_edited_with_no_stray_change(tmp_pat
         assert updated(run_claims(states, objects, crds, "Own", {})) == set()
 
         change_by_hand(aws)
+        aws.configure(objects, imports=False)
         clouds = run_claims(aws.refresh(STATE), objects, crds, "Manage", EDITS)
         steps = [step for cloud in clouds for step in cloud.steps]
         aws.configure(objects_of(clouds) | objects_that_may("Update", steps), imports=False)
         edited = aws.plan(STATE)
 
+    assert {action for it in edited.values() for action in it["actions"]} == {"no-op", "update"}
     assert {address: changed(change) for address, change in edited.items()} == nothing | {
         "aws_s3_bucket.it": {"tags"},
         "aws_s3_bucket_versioning.it": {"versioning_configuration"},

@@ -160,7 +160,7 @@ def running_aws(folder):
         process = stack.enter_context(
             subprocess.Popen(
                 [plugin, "-debug"],
-                env=env | {"TF_LOG": "ERROR"},
+                env=env | dict.fromkeys(("TF_LOG", "TF_LOG_SDK", "TF_LOG_PROVIDER_AWS"), "ERROR"),
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
