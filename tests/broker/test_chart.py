@@ -8,6 +8,7 @@ from bp_crossplane.blueprint.report import Emitted
 from bp_crossplane.broker.settings import read_settings
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import Document, dump
+from support.blueprint.offerings import SYN
 from support.broker.platform import LOGIN
 from support.broker.shop import ACCOUNT, NAMESPACE, OLD_SECRET, VALUES, settings_of
 
@@ -95,6 +96,23 @@ def test_values_that_would_do_harm_or_nothing_are_refused(shop, values):
     assert shop.blueprint.check_values(shop.blueprint.values(with_broker(**values)))
     with pytest.raises(InputError, match="Helm refuses"):
         template_chart(shop.chart, "apis", with_broker(**values))
+
+
+def test_the_deletion_guard_stops_kubectl_but_not_the_platform(shop, broker):
+    order = shop.provisioned(broker)
+    guarded = template_chart(shop.chart, "apis", VALUES | {"guard": {"enabled": True}})
+    policy, binding = (it for it in guarded if it["metadata"]["name"].endswith("guard-claims"))
+    # Other tests share this API server.
+    policy["metadata"]["name"] = binding["metadata"]["name"] = order.id
+    only_this = {"objectSelector": {"matchLabels": {SYN + "instance": order.id}}}
+    binding["spec"] |= {"policyName": order.id, "matchResources": only_this}
+    for obj in (policy, binding):
+        shop.api.apply(obj)
+    shop.api.wait("the guard", lambda: not shop.api.delete(shop.get(order), dryRun="All"))
+
+    assert order.deprovision().status == 202
+    assert "deletionTimestamp" in shop.get(order)["metadata"]
+    assert shop.api.delete(binding) and shop.api.delete(policy)
 
 
 def test_a_chart_without_the_image_says_so_on_a_cluster(shop):

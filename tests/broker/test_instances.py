@@ -5,6 +5,8 @@ import json
 import pytest
 
 from bp_crossplane.blueprint import broker_catalog
+from bp_crossplane.broker.dispatch import failure
+from bp_crossplane.cluster import failures
 from support.blueprint.offerings import SYN
 from support.broker.platform import Order, Reply
 from support.broker.shop import (
@@ -237,6 +239,21 @@ def test_a_child_needs_its_parent_and_holds_it(shop, broker):
     shop.collect(shop.get(database))
     assert server.deprovision().status == 202
     assert database.provision(parameters={"parent_reference": server.id}).status == 400
+
+
+def test_a_parent_whose_id_is_no_name_can_have_children(shop, broker):
+    server, child = Order(broker, SERVER, "Main/Server"), Order(broker, DATABASE)
+    asked = {"parameters": {"parent_reference": server.id}}
+    replies = server.provision(), child.provision(**asked), child.provision(**asked)
+    assert [reply.status for reply in replies] == [202] * 3
+    name = shop.get(child)["spec"]["parameters"]["parent_reference"]
+    assert shop.get(server.but(id=name)) and server.deprovision().error == (422, "InUseError")
+
+
+def test_a_refusal_by_a_policy_of_the_cluster_is_passed_on():
+    said = 'things "a" is forbidden: ValidatingAdmissionPolicy denied request: ask first'
+    answer = failure(failures.failure("DELETE /a", 403, json.dumps({"message": said}).encode()))
+    assert (answer.status, answer.body) == (422, {"description": said})
 
 
 def test_an_instance_that_no_broker_made_is_left_alone(shop, broker):

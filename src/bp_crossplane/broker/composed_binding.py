@@ -60,7 +60,7 @@ class ComposedBinding:
             self._remove_password()
             return None
         if not self._composite.is_deleting:
-            self._cluster.delete(self._kind.resource, self._composite.body, foreground=True)
+            self._inventory.delete(self._kind.resource, self._composite.body)
         return Answer(202, {"operation": DELETE})
 
     def fetch(self) -> Answer | None:

@@ -99,8 +99,7 @@ class Instances:
                 description = f"{user} still uses the instance; delete or unbind that first"
                 raise RefusalError(422, description, "InUseError")
             self._reservations.release(instance.name)  # a killed broker may have left one
-            # In the background, the instance would be gone before what it has made.
-            self._cluster.delete(instance.resource, instance.body, foreground=True)
+            self._inventory.delete(instance.resource, instance.body)
         return Answer(202, {"operation": DELETE})
 
     def fetch(self, call: Call) -> Answer:
@@ -137,7 +136,7 @@ class Instances:
             instance.resource == offering.resource
             and instance.composition == call.fields["plan_id"]
             and all(first[name] == call.fields[name] for name in _PLACE)
-            and self._has_parameters(instance, vshn.adapted(offering.service, call.parameters))
+            and self._has_parameters(instance, _asked(call, offering, instance.label("parent")))
         ):
             raise RefusalError(409, "an instance with this ID exists, with other attributes")
         if operations.is_usable(instance):
@@ -164,8 +163,7 @@ class Instances:
         reference = parameters.get(PARENT)
         if reference is None and offering.parent_id is None:
             return None
-        # The Composition reads the parameter as a name, so an ID that is no name cannot serve.
-        names = [name for name in names_of(str(reference)) if name == reference]
+        names = names_of(reference) if isinstance(reference, str) else []
         parent = self._inventory.parent(offering, names)
         if parent is None or parent.is_deleting:
             raise RefusalError(400, f"the parameter {PARENT} must be the ID of a parent instance")
@@ -188,7 +186,7 @@ class Instances:
             notes={"request": request, "operations": operations.begun(CREATE)},
             spec={
                 "compositionRef": {"name": plan.id},
-                "parameters": vshn.adapted(offering.service, call.parameters),
+                "parameters": _asked(call, offering, parent.name if parent else ""),
             },
         )
 
@@ -196,7 +194,8 @@ class Instances:
         """Apply an update's plan and parameters to those of the instance."""
         service = instance.offering.service
         choice = operations.choice_of(instance)
-        choice["parameters"] = _merged(instance.parameters, vshn.adapted(service, call.parameters))
+        asked = _asked(call, instance.offering, instance.label("parent"))
+        choice["parameters"] = _merged(instance.parameters, asked)
         if choice["parameters"].get(PARENT) != instance.parameters.get(PARENT):
             raise RefusalError(422, f"the parameter {PARENT} cannot change")
         offering = self._inventory.offering(service.id, fresh=True)
@@ -213,6 +212,14 @@ class Instances:
             return choice
         labels = {key: plan.labels.get(key, "") for key in operations.PLAN_LABELS}
         return choice | {"composition": plan.id, "labels": labels}
+
+
+def _asked(call: Call, offering: Offering, parent_name: str) -> Json:
+    """Return the parameters as they are stored. A Composition needs a parent's name, not its ID."""
+    parameters = vshn.adapted(offering.service, call.parameters)
+    reference = parameters.get(PARENT)
+    is_parent = isinstance(reference, str) and parent_name in names_of(reference)
+    return parameters | {PARENT: parent_name} if is_parent else parameters
 
 
 def _plan(offering: Offering, plan_id: str) -> Plan:

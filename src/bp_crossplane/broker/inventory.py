@@ -12,7 +12,9 @@ from bp_crossplane.broker.offerings import Offering, Offerings
 from bp_crossplane.broker.operations import AnyComposite, settled
 from bp_crossplane.broker.settings import Settings
 from bp_crossplane.catalog import PREFIX
-from bp_crossplane.cluster import SECRETS, Cluster, ConflictError, Json, Resource
+from bp_crossplane.cluster import SECRETS, Cluster, ConflictError, Json, RejectedError, Resource
+
+_ALLOW_DELETE = "compose.openova.io/allow-delete"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -93,6 +95,20 @@ class Inventory:
                 return f"{resource.kind} {found['metadata']['name']}"
         return None
 
+    def delete(self, resource: Resource, obj: Json) -> None:
+        """Delete a composite in the foreground, so that it is gone only after what it has made.
+
+        The deletion guard stops what nobody asked for by name, and the platform has asked.
+        """
+        try:
+            self.cluster.delete(resource, obj, foreground=True)
+        except RejectedError as error:
+            if _ALLOW_DELETE not in str(error):
+                raise
+            annotations = obj["metadata"].get("annotations", {}) | {_ALLOW_DELETE: "true"}
+            allowed = obj | {"metadata": obj["metadata"] | {"annotations": annotations}}
+            self.cluster.delete(resource, self.cluster.replace(resource, allowed), foreground=True)
+
     def create_dependent(self, owner: Instance, resource: Resource, obj: Json) -> None:
         """Create a child or a binding's composite, unless its owner is deleted at that moment.
 
@@ -108,7 +124,7 @@ class Inventory:
                 return
         while created := self.cluster.get(resource, obj["metadata"]["name"]):
             with contextlib.suppress(ConflictError):
-                self.cluster.delete(resource, created, foreground=True)
+                self.delete(resource, created)
                 break
         raise RefusalError(422, f"the instance {owner.name} is being deleted")
 

@@ -182,7 +182,8 @@ class ControlPlane(contextlib.ExitStack):
 
     def _is_offered(self):
         xrds = self.api.list("apiextensions.crossplane.io/v1", "CompositeResourceDefinition")
-        return all(condition(xrd, "Offered").get("status") == "True" for xrd in xrds)
+        with_claims = [xrd for xrd in xrds if "claimNames" in xrd["spec"]]
+        return all(condition(xrd, "Offered").get("status") == "True" for xrd in with_claims)
 
     def _terraform_settings(self):
         """Terraform finds the plugin in a folder, as it does in the provider's image."""
