@@ -21,6 +21,9 @@ serviceDefinitions:
                     type: object
                     properties:
                       days: {type: integer, minimum: 1, default: 7}
+                      pages:
+                        type: integer
+                        x-kubernetes-validations: [{rule: self >= oldSelf}]
                       passphrase: {type: string, maxLength: 40}
                       audit:
                         type: object

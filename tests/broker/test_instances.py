@@ -186,6 +186,17 @@ def test_a_failed_update_is_undone_and_never_blamed_on_the_provision(shop, broke
     assert order.poll(Reply(202, {"operation": "never"})).status == 400
 
 
+def test_an_update_that_the_xrd_will_not_have_undone_still_ends(shop, broker):
+    order = shop.provisioned(broker, parameters={"pages": 1})
+    accepted = order.update(parameters={"pages": 2})
+    hasty = shop.inventory(OSB_UPDATE_TIMEOUT="1ns")
+    hasty.settled(hasty.find(order.id, SINGLE.service_id))
+    assert order.poll(accepted).state == "in progress"
+    shop.report(shop.get(order), "ReleaseFailed")
+    assert order.poll(accepted).body["description"] == "Because of ReleaseFailed."
+    assert order.update(parameters={"pages": 3}).status == 202
+
+
 def test_time_alone_fails_an_update_but_never_a_provision(shop, broker):
     new, old = Order(broker, SINGLE), shop.provisioned(broker)
     new.provision()

@@ -49,8 +49,8 @@ class Validator:
             if isinstance(error.kind, _Kind.Enum):  # The library names only the first few.
                 choices = ", ".join(map(json.dumps, error.kind.options))
                 problem = f"{value} is not one of {choices}"
-            is_pattern = isinstance(error.kind, _Kind.Pattern)
-            if why := is_pattern and self._at(error.schema_path).get("description"):
+            is_obscure = isinstance(error.kind, _Kind.Pattern | _Kind.Not)
+            if why := is_obscure and self._at(error.schema_path).get("description"):
                 problem = f"{value} does not fit. {why.rstrip('.')}"
             yield path, wrong.format(format_path(path) or "top level", problem)
 

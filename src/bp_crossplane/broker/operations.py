@@ -4,6 +4,7 @@ An outcome is written down when it is first seen, and never changes. So an insta
 later is not reported as a failed provision, which a platform would delete.
 """
 
+import contextlib
 import dataclasses
 import time
 from typing import TypeVar
@@ -11,7 +12,7 @@ from typing import TypeVar
 from bp_crossplane.broker.answers import Answer, RefusalError
 from bp_crossplane.broker.composites import FAILED, IN_PROGRESS, SUCCEEDED, Composite, with_notes
 from bp_crossplane.catalog import PREFIX
-from bp_crossplane.cluster import Cluster, Json
+from bp_crossplane.cluster import Cluster, Json, RejectedError
 
 # The operations that make and remove an instance or a binding. Those between them are updates.
 CREATE, DELETE = "create", "delete"
@@ -85,18 +86,22 @@ def settled(cluster: Cluster, composite: AnyComposite, update_timeout: float) ->
     operation = running(composite)
     if operation is None or composite.is_deleting:
         return composite
+
+    def ended(body: Json, state: str, words: str) -> AnyComposite:
+        last = dataclasses.replace(operation, state=state, description=words)
+        operations = [dataclasses.asdict(each) for each in (*history(composite)[:-1], last)]
+        noted = with_notes(body, operations=operations, previous=None)
+        return composite.edited(cluster.replace(composite.resource, noted))
+
     state, words = composite.verdict()
-    if state == IN_PROGRESS:
-        if not operation.is_update or time.time() < operation.started + update_timeout:
-            return composite
-        state, words = FAILED, f"It took too long. {words}"
-    body = composite.body
-    if state == FAILED and (previous := composite.note("previous")):
-        body, words = with_choice(body, previous), f"{words} The update is undone."
-    ended = dataclasses.replace(operation, state=state, description=words)
-    operations = [dataclasses.asdict(each) for each in (*history(composite)[:-1], ended)]
-    body = with_notes(body, operations=operations, previous=None)
-    return composite.edited(cluster.replace(composite.resource, body))
+    is_late = state == IN_PROGRESS and time.time() > operation.started + update_timeout
+    if operation.is_update and (state == FAILED or is_late):
+        # The XRD may forbid the way back, as for a volume that can only grow.
+        with contextlib.suppress(RejectedError):
+            undone = with_choice(composite.body, composite.note("previous"))
+            why = f"It took too long. {words}" if is_late else words
+            return ended(undone, FAILED, f"{why} The update is undone.")
+    return composite if state == IN_PROGRESS else ended(composite.body, state, words)
 
 
 def polled(composite: Composite, asked: str | None) -> Answer:

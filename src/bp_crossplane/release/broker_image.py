@@ -27,6 +27,8 @@ from bp_crossplane.release.wheels import MACHINES, locked_versions, wheels_for
 DEFAULT_BASE = "gcr.io/distroless/python3-debian13:nonroot"
 # All of bp that the broker imports.
 SOURCES = ("__init__.py", "errors.py", "credentials.py", "catalog/", "cluster/", "broker/")
+# The asynchronous client, which is 39 of the libraries' 102 MB.
+_UNUSED = "kubernetes/aio/"
 _ROOT = "opt/broker"
 _BASE_DIGEST = "org.opencontainers.image.base.digest"
 _CONFIG = "application/vnd.oci.image.config.v1+json"
@@ -179,7 +181,8 @@ def _libraries(python: str, architecture: str) -> dict[str, bytes]:
     files = {}
     for path in wheels_for(python, architecture):
         with zipfile.ZipFile(path) as wheel:
-            files |= {name: wheel.read(name) for name in wheel.namelist() if name[-1] != "/"}
+            names = (it for it in wheel.namelist() if it[-1] != "/" and not it.startswith(_UNUSED))
+            files |= {name: wheel.read(name) for name in names}
     return files
 
 

@@ -60,10 +60,11 @@ valuesSchema:
         loginSecret: {$ref: "#/definitions/name"}
         env:
           type: object
-          propertyNames:
-            description: The password goes in the login Secret. The chart sets the namespace and the address.
-            pattern: "^[A-Za-z_][A-Za-z0-9_]*$"
-            not: {enum: [OSB_PASSWORD, OSB_NAMESPACE, OSB_HTTP_LISTEN_ADDR]}
+          propertyNames: {pattern: "^[A-Za-z_][A-Za-z0-9_]*$"}
+          properties:
+            OSB_PASSWORD: {not: {}, description: Put it in the login Secret.}
+            OSB_NAMESPACE: {not: {}, description: Set offerings.broker.namespace.}
+            OSB_HTTP_LISTEN_ADDR: {not: {}, description: The pods listen on 8080.}
           additionalProperties: {type: string}
         existingSecrets:
           type: object
