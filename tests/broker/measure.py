@@ -1,4 +1,4 @@
-"""Measures one broker's requests a second as its instances grow, on an API server of its own.
+"""Measures one broker's polls a second as its instances grow, on an API server of its own.
 
 BP_CRDS=dist/crds PYTHONPATH=tests .venv/bin/python -P tests/broker/measure.py 100 1000
 """
@@ -10,9 +10,11 @@ import sys
 import tempfile
 import threading
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from support.blueprint.offerings import SYN
 from support.broker.platform import HEADERS
 from support.broker.shop import SINGLE, Shop
 from support.kube.apiserver import ApiServer
@@ -43,14 +45,23 @@ def rate(broker, paths, requests):
     return round(requests / seconds), round(1000 * used / requests, 1)
 
 
-def measure(shop, broker, sizes, requests=2000):
-    """Yield a row for each number of instances, and each sort of request."""
-    orders = []
+def copy_of(shop, stored, order):
+    """Store an instance as the broker left another, which is quicker than provisioning it."""
+    order, metadata = order.but(id=str(uuid.uuid4())), stored["metadata"]
+    own = {"name": order.id, "labels": metadata["labels"] | {SYN + "instance": order.id}}
+    shop.api.create(stored | {"metadata": own | {"annotations": metadata["annotations"]}})
+    return order
+
+
+def measure(shop, broker, sizes, requests=3000):
+    """Yield the number of instances, the polls a second, and the milliseconds of CPU for each."""
+    orders = [shop.provisioned(broker)]
+    stored = shop.get(orders[0])
     for size in sizes:
-        orders += [shop.provisioned(broker) for _ in range(size - len(orders))]
-        for name, suffix in (("poll", "/last_operation"), ("fetch", "")):
-            paths = [f"{it.path}{suffix}?service_id={SINGLE.service_id}" for it in orders]
-            yield size, name, *rate(broker, paths, requests)
+        orders += [copy_of(shop, stored, orders[0]) for _ in range(size - len(orders))]
+        paths = [f"{it.path}/last_operation?service_id={SINGLE.service_id}" for it in orders]
+        rate(broker, paths, requests // 10)  # to warm up
+        yield size, *rate(broker, paths, requests)
 
 
 if __name__ == "__main__":
@@ -58,4 +69,4 @@ if __name__ == "__main__":
         own_shop = Shop(api, Path(os.environ["BP_CRDS"]), Path(folder))
         with own_shop.broker() as own_broker:
             for row in measure(own_shop, own_broker, map(int, sys.argv[1:])):
-                sys.stdout.write("{:5} instances, {:5}: {:4} a second, {} ms of CPU\n".format(*row))
+                sys.stdout.write("{} instances: {} polls a second, {} ms of CPU\n".format(*row))

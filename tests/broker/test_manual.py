@@ -23,6 +23,7 @@ def test_its_requests_provision_the_example(broker, tmp_path):
         pytest.skip("needs curl")
     (script,) = (block for block in blocks(PAGE, "sh") if "curl" in block)
     script = script.replace("127.0.0.1:8080", broker.address).replace('"$@";', '"$@" && echo;')
+    script = script.replace("/sessions", "/from-the-manual")  # other tests use the example's name
     done = run("bash", "-ec", script, cwd=tmp_path, env=LOGIN | {"no_proxy": "*"})
     assert done.returncode == 0, done.stdout + done.stderr
     catalog, accepted, polled = map(json.loads, done.stdout.splitlines())
@@ -48,5 +49,4 @@ def test_every_setting_and_flag_is_there():
 
 def test_the_measurement_runs(shop, broker):
     measure = runpy.run_path(str(REPO / "tests/broker/measure.py"))["measure"]
-    rows = [row[:2] for row in measure(shop, broker, [1, 2], requests=4)]
-    assert rows == [(1, "poll"), (1, "fetch"), (2, "poll"), (2, "fetch")]
+    assert [size for size, *_ in measure(shop, broker, [1, 3], requests=10)] == [1, 3]

@@ -160,7 +160,7 @@ def test_a_provider_config_is_ready_once_it_exists(blueprint):
 def test_the_api_server_takes_them_and_holds_a_database_to_its_parent(blueprint, apiserver):
     for api in (api_of(blueprint, kind) for kind in (REDIS, DATABASE, USER)):
         for document in (api.xrd, *api.compositions.values()):
-            assert apiserver.dry_run_create(document.data).message == ""
+            assert apiserver.dry_run_apply(document.data).message == ""
         apiserver.load_crds(derive_crds(api.xrd.data))
 
     def refusal(kind, **parameters):
