@@ -9,7 +9,7 @@ from bp_crossplane.errors import InputError
 from bp_crossplane.tools import require, run_attached
 from bp_crossplane.workspace import installed_source
 
-_TYPED_SOURCES = ("src", "scripts", "tasks.py", "platform/crossplane/functions")
+_TYPED_SOURCES = ("src", "scripts", "tasks.py", "hatch_build.py", "platform/crossplane/functions")
 _IMPORT_LINTER = "from importlinter.cli import lint_imports_command as main; main()"
 
 

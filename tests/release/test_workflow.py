@@ -22,34 +22,9 @@ ACTIONS = {
     "ACTIONS_ID_TOKEN_REQUEST_URL": "http://127.0.0.1:1/",
 }
 
-# Stands in for Sigstore: the real cosign gets a key in the place of each keyless flag.
-WITH_A_KEY = """\
-case "$1" in sign | attest | verify*)
-    for word; do
-        shift
-        if [ -n "$skip" ]; then skip=; continue; fi
-        case "$word" in --oidc-* | --certificate-*) skip=1 ;; *) set -- "$@" "$word" ;; esac
-    done
-    case "$1" in
-    verify*) set -- "$@" --key {public} --insecure-ignore-tlog ;;
-    *) set -- "$@" --key {private} --signing-config services.json --trusted-root root.json ;;
-    esac
-esac
-"""
-
 
 def commands(job):
     return [shlex.split(step["run"]) for step in JOBS[job]["steps"] if "run" in step]
-
-
-@pytest.fixture
-def keyless(new_publisher):
-    publisher = new_publisher(signer="acme/fleet")
-    publisher.run("cosign", "signing-config", "create", "--out", "services.json")
-    publisher.run("cosign", "trusted-root", "create", "--out", "root.json")
-    public, private = (shlex.quote(str(publisher.key.with_suffix(s))) for s in (".pub", ".key"))
-    publisher.wrap("cosign", before=WITH_A_KEY.format(public=public, private=private))
-    return publisher
 
 
 def trusted(workspace, name):

@@ -1,12 +1,16 @@
 """How a validation's report is printed."""
 
+import dataclasses
 import json
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bp_crossplane.cli.output import count, result
 
 if TYPE_CHECKING:
     from bp_crossplane.blueprint import Report
+    from bp_crossplane.manifests import Finding
 
 FORMATS = ("text", "json", "github", "markdown")
 
@@ -35,5 +39,14 @@ def print_report(report: "Report", format: str) -> None:
         return
     if report.findings:
         gap = "\n\n" if format == "markdown" else ""
-        result(format_findings(report.findings, format) + gap)
+        findings = map(_from_checkout, report.findings) if format == "github" else report.findings
+        result(format_findings(findings, format) + gap)
     result(summary(report))
+
+
+def _from_checkout(finding: "Finding") -> "Finding":
+    """GitHub looks for an annotation's file from the top of its checkout, wherever bp runs."""
+    top, path = os.environ.get("GITHUB_WORKSPACE"), Path(finding.file).resolve()
+    if not (top and path.is_relative_to(Path(top).resolve())):
+        return finding
+    return dataclasses.replace(finding, file=str(path.relative_to(Path(top).resolve())))

@@ -51,26 +51,33 @@ def git_url_from(remote: str) -> str:
 def settings_from(git_url: str) -> dict[str, str]:
     """The settings that follow from a Git URL: for GitHub, a registry and a signer too."""
     settings = {"git-url": git_url}
-    pattern = rf"\w+://(?:[^@/]+@)?github\.com(?::\d+)?/({_REPOSITORY}?)(?:\.git)?"
-    if match := re.fullmatch(pattern, git_url):
-        owner = match[1].partition("/")[0].lower()
-        settings |= {"registry": f"oci://ghcr.io/{owner}", "signer": signer_identity(match[1])}
+    if repository := github_repository(git_url):
+        owner = repository.partition("/")[0].lower()
+        settings |= {"registry": f"oci://ghcr.io/{owner}", "signer": signer_identity(repository)}
     return settings
+
+
+def github_repository(git_url: str) -> str | None:
+    """OWNER/REPO, if the URL is GitHub's."""
+    pattern = rf"\w+://(?:[^@/]+@)?github\.com(?::\d+)?/({_REPOSITORY}?)(?:\.git)?"
+    match = re.fullmatch(pattern, git_url)
+    return match[1] if match else None
 
 
 def origin_url(folder: Path) -> str:
     """The `origin` remote of the repository around a folder, or nothing."""
-    return git_url_from(_git(folder, "remote", "get-url", "origin"))
+    return git_url_from(ask_git(folder, "remote", "get-url", "origin"))
 
 
 def checkout_of(folder: Path) -> Checkout:
     """Ask Git, and assume the top of main where it cannot say."""
-    head = _git(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
-    prefix = _git(folder, "rev-parse", "--show-prefix")
+    head = ask_git(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+    prefix = ask_git(folder, "rev-parse", "--show-prefix")
     return Checkout(head.removeprefix("origin/") or "main", prefix)
 
 
-def _git(folder: Path, *arguments: str) -> str:
+def ask_git(folder: Path, *arguments: str) -> str:
+    """Git's answer, or nothing if it has none."""
     if not tools.installed("git"):
         return ""
     result = run_git(folder, *arguments, check=False)

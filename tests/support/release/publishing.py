@@ -33,6 +33,20 @@ real={real}
 "$real" "$@" || exit
 {after}
 """
+# Stands in for Sigstore: the real cosign gets a key in the place of each keyless flag.
+_WITH_A_KEY = """\
+case "$1" in sign | attest | verify*)
+    for word; do
+        shift
+        if [ -n "$skip" ]; then skip=; continue; fi
+        case "$word" in --oidc-* | --certificate-*) skip=1 ;; *) set -- "$@" "$word" ;; esac
+    done
+    case "$1" in
+    verify*) set -- "$@" --key {public} --insecure-ignore-tlog ;;
+    *) set -- "$@" --key {private} --signing-config services.json --trusted-root root.json ;;
+    esac
+esac
+"""
 
 
 def flags_of(name):
@@ -179,3 +193,13 @@ def new_publisher(tmp_path_factory, registry, cosign_key, dead_end):
 @pytest.fixture
 def publisher(new_publisher):
     return new_publisher()
+
+
+@pytest.fixture
+def keyless(new_publisher):
+    publisher = new_publisher(signer="acme/fleet")
+    publisher.run("cosign", "signing-config", "create", "--out", "services.json")
+    publisher.run("cosign", "trusted-root", "create", "--out", "root.json")
+    public, private = (shlex.quote(str(publisher.key.with_suffix(s))) for s in (".pub", ".key"))
+    publisher.wrap("cosign", before=_WITH_A_KEY.format(public=public, private=private))
+    return publisher

@@ -11,7 +11,7 @@ from bp_crossplane.manifests import Json, field, nearest
 
 GROUP = "syn.tools"
 _KEY = "serviceDefinitions"
-_ROOTS = ((_KEY,), ("parameters", "spks_crossplane", _KEY))
+ROOTS = ((_KEY,), ("parameters", "spks_crossplane", _KEY))
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HELM_DELETES = "<no value>"
 
@@ -95,11 +95,11 @@ class Reader:
 
     def services(self, file: Place) -> Iterator[Service]:
         """Yield each service whose own fields and whose plans' are sound."""
-        roots = {root: field(file.document.data, *root) for root in _ROOTS}
+        roots = {root: field(file.document.data, *root) for root in ROOTS}
         if all(definitions is None for definitions in roots.values()):
             guess = nearest(_KEY, file.document.data)
             fix = f"write {_KEY} for {guess}" if guess and guess != _KEY else "add them"
-            message = f"there are no services under {' or '.join(map('.'.join, _ROOTS))}; {fix}"
+            message = f"there are no services under {' or '.join(map('.'.join, ROOTS))}; {fix}"
             file.at(guess or _KEY).report("shape", message)
         for root, definitions in roots.items():
             place = file.at(*root)

@@ -43,8 +43,8 @@ class PatchReader:
 
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._patch_shapes = _patch_shapes(language)
-        self._transforms = _transform_shapes(language)
+        self._patch_shapes = patch_shapes(language)
+        self._transforms = transform_shapes(language)
 
     def read_all(
         self, patches: list[Json], place: Place, sets: dict[str, list[CheckedPatch]] | None
@@ -179,7 +179,7 @@ def _regexp_fault(regexp: Json) -> str | None:
     return None if 0 <= group <= groups else f"there is no group {group}; use 0 to {groups}"
 
 
-def _patch_shapes(language: Language) -> dict[str, Shape]:
+def patch_shapes(language: Language) -> dict[str, Shape]:
     common = {
         "type": TEXT,
         "toFieldPath": WORD,
@@ -206,7 +206,7 @@ def _patch_shapes(language: Language) -> dict[str, Shape]:
     return shapes | {_PATCH_SET: named_set}
 
 
-def _transform_shapes(language: Language) -> dict[str, Shape]:
+def transform_shapes(language: Language) -> dict[str, Shape]:
     pattern = record(
         "result",
         type=one_of(_PATTERN_TYPES),

@@ -52,6 +52,9 @@ class Shape:
             place.at(*violation.path[1:]).report("shape", violation.message)
         return None if admission.violations else admission.object[self._noun]
 
+    def json_schema(self) -> Json:
+        return dict(self._kind.json_schema()["properties"][self._noun])
+
 
 def record(*required: str, **fields: Json) -> Json:
     return {"type": "object", "required": list(required), "properties": fields}

@@ -15,7 +15,10 @@ from bp_crossplane.workspace import Workspace
         "git_url": "This repository, as Flux reaches it (default: the remote origin).",
         "signer": "Who signs the chart: OWNER/REPO on GitHub, a keyless identity, or secret:NAME "
         "for a Secret of public keys (default: from origin).",
-        "update": "Only refresh clusters/_bundle, from this version of bp and your own APIs.",
+        "update": "Only refresh clusters/_bundle and the editor's schemas, from this version of bp "
+        "and your own APIs.",
+        "workflows": "Also write GitHub's workflows and an editor's settings. In a fleet that "
+        "exists, only those. It replaces no file.",
     },
     placeholders={"registry": "URL", "git_url": "URL"},
 )
@@ -25,24 +28,41 @@ def init(
     git_url: str | None = None,
     signer: str | None = None,
     update: bool = False,
+    workflows: bool = False,
 ) -> None:
     """Start an empty fleet in the current folder."""
     from bp_crossplane import fleet
+    from bp_crossplane.fleet.editor import update_schemas
+    from bp_crossplane.fleet.workflows import add_workflows
 
+    has_settings = bool(registry or git_url or signer)
+    if update and has_settings:
+        raise InputError(f"--update takes no settings; edit them in {fleet.BOOTSTRAP}")
+    workspace = Workspace.find()
+    extends = workflows and not has_settings and (workspace.root / fleet.BOOTSTRAP).exists()
+    is_new = not (update or extends)
     if update:
-        if registry or git_url or signer:
-            raise InputError(f"--update takes no settings; edit them in {fleet.BOOTSTRAP}")
-        workspace = Workspace.find()
-        changed = fleet.update_bundle(workspace)
+        changed = fleet.update_bundle(workspace) + update_schemas(workspace)
         _list(workspace, changed)
         note("Run `bp validate` before you commit." if changed else "The bundle is up to date.")
-        return
-    workspace = Workspace(Path.cwd())
-    _list(workspace, fleet.init_fleet(workspace, registry, git_url, signer))
-    bootstrap = fleet.read_bootstrap(workspace)
-    for finding in bootstrap.placeholders() if bootstrap else ():
-        note(str(finding))
-    note("Next: bp add-cluster FQDN")
+    elif is_new:
+        workspace = Workspace(Path.cwd())
+        if workflows and (workspace.root / fleet.BOOTSTRAP).exists():
+            raise InputError(
+                "this folder is a fleet already; give --workflows alone, and edit the settings "
+                f"in {fleet.BOOTSTRAP}"
+            )
+        _list(workspace, fleet.init_fleet(workspace, registry, git_url, signer))
+    if workflows:
+        setup = add_workflows(workspace)
+        _list(workspace, setup.written)
+        for line in setup.notes if setup.written else [*setup.notes, "No file is missing."]:
+            note(line)
+    if is_new:
+        bootstrap = fleet.read_bootstrap(workspace)
+        for finding in bootstrap.placeholders() if bootstrap else ():
+            note(str(finding))
+        note("Next: bp add-cluster FQDN")
 
 
 @command(
