@@ -55,7 +55,8 @@ def test_the_cluster_comes_up_scales_and_is_deleted(sovereign, hetzner, chart):
         assert sovereign.api.patch(sovereign.get(claim), ALLOW)
     sovereign.until(lambda: groups_know_who_has_gone(sovereign))
     sovereign.remove(*CLAIMS)
-    assert not hetzner.names() and not hetzner.refusals
+    # A subnet's deletion is refused until it is empty, which protects servers with no claim.
+    assert not hetzner.names() and {*hetzner.refusals} <= {"network east delete_subnet"}
 
 
 def groups_know_who_has_gone(sovereign):
