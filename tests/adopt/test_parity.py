@@ -6,6 +6,7 @@ import dataclasses
 import pytest
 
 from bp_crossplane.manifests import Document
+from support import REPO
 from support.adopt.random_projects import RandomEstate
 from support.adopt.states import hcloud, shown, stored
 from support.blueprint.shipped import PUBLIC_KEY, own_blueprint
@@ -15,15 +16,19 @@ from support.hetzner.provider import PARENTS
 def with_script_changed(old, new):
     """The blueprint, with a fault in every script that has this text."""
     blueprint, apis = own_blueprint(), []
+    files = (REPO / "platform/crossplane/functions").rglob("*.py")
+    assert any(old in path.read_text() for path in files), f"no script has {old!r}"
+    # A bundle holds its helpers compressed, so they are changed as it loads them.
+    loading = "\nBUNDLED_MODULES = load("
+    fault = f"\nSOURCES = {{at: it.replace({old!r}, {new!r}) for at, it in SOURCES.items()}}"
     for api in blueprint.apis:
         compositions = {}
         for name, document in api.compositions.items():
             data = copy.deepcopy(document.data)
             step = data["spec"]["pipeline"][0]["input"]
-            step["script"] = step["script"].replace(old, new)
+            step["script"] = step["script"].replace(loading, fault + loading)
             compositions[name] = Document(document.file, data)
         apis.append(dataclasses.replace(api, compositions=compositions))
-    assert apis != blueprint.apis, f"no script has {old!r}"
     return dataclasses.replace(blueprint, apis=apis)
 
 
@@ -129,7 +134,7 @@ def test_what_a_claim_cannot_say_keeps_the_resource_and_its_parts_with_opentofu(
             hcloud(
                 "network_subnet.b", network_id=1, ip_range="10.0.2.0/24", network_zone="us-east"
             ),
-            hcloud("load_balancer.huge", 2, load_balancer_type="lb99"),
+            hcloud("load_balancer.huge", 2, load_balancer_type="huge"),
             hcloud("load_balancer.two_networks", 3),
             hcloud("load_balancer_network.a", load_balancer_id=3, network_id=8),
             hcloud("load_balancer_network.b", load_balancer_id=3, network_id=9),
