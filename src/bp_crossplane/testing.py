@@ -1,4 +1,4 @@
-"""For the tests of a fleet's own APIs. docs/adding-an-api.md shows how."""
+"""For the tests of a fleet's own APIs. docs/guides/adding-an-api.md shows how."""
 
 import functools
 from pathlib import Path

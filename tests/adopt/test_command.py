@@ -15,7 +15,7 @@ from support.harness.cli import bp
 from support.harness.manual import blocks
 from support.harness.programs import need
 
-MANUAL = (REPO / "docs/adoption.md").read_text()
+MANUAL = (REPO / "docs/reference/bp/adopt.md").read_text()
 
 
 def test_the_manual_takes_the_sample_from_an_empty_folder_to_ownership(tmp_path):
@@ -39,7 +39,7 @@ def test_the_repository_and_the_manual_show_what_the_sample_gives(site):
     site.adopt(sample())
     written = site.claims_file.read_text()
     assert written == Site(REPO).claims_file.read_text()
-    assert blocks("docs/adoption.md", "yaml")[0] in written
+    assert blocks("docs/reference/bp/adopt.md", "yaml")[0] in written
     assert f"{MAX_STATE_BYTES // 2**20} MiB" in MANUAL
 
 

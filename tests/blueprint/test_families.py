@@ -20,7 +20,7 @@ from support.blueprint.own_sources import files_of, write_sources
 from support.blueprint.shipped import own_blueprint
 from support.harness.programs import need
 
-TOY = files_of("docs/adding-a-family.md")
+TOY = files_of("docs/guides/adding-a-family.md")
 FAMILY = "platform/crossplane/families/toy/family.yaml"
 CONFIG = "platform/crossplane/families/toy/templates/config.yaml"
 XRD = "platform/crossplane/compositions/xrd-toy-bucket.yaml"

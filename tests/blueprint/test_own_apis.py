@@ -18,7 +18,7 @@ from support.harness.manual import commands
 from support.harness.programs import need
 from support.plan.repository import FleetRepository
 
-API_PAGE, FAMILY_PAGE = "docs/adding-an-api.md", "docs/adding-a-family.md"
+API_PAGE, FAMILY_PAGE = "docs/guides/adding-an-api.md", "docs/guides/adding-a-family.md"
 NO_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 WEST, TOY = "west.example.net", "toy.example.net"
 

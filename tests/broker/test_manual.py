@@ -1,4 +1,4 @@
-"""The commands, values and settings of docs/broker.md."""
+"""The commands, values and settings of docs/reference/platform/broker.md."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from support.harness.cli import run
 from support.harness.manual import blocks, commands
 from support.release.publishing import flags_of
 
-PAGE = "docs/broker.md"
+PAGE = "docs/reference/platform/broker.md"
 TEXT = (REPO / PAGE).read_text()
 
 

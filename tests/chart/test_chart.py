@@ -126,7 +126,7 @@ def test_a_value_sets_how_a_package_runs(packaged_chart, apiserver):
 
 
 def test_the_manuals_runtime_is_accepted(packaged_chart):
-    (text,) = blocks("docs/chart.md", "yaml")
+    (text,) = blocks("docs/reference/platform/chart.md", "yaml")
     objects = template_chart(packaged_chart, "apis", parse_documents(text, "page")[0].data)
     assert pods(objects)["provider-hetzner"]["containers"][0]["args"] == ["--poll=20m"]
 

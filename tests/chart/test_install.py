@@ -98,7 +98,7 @@ def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_pat
     # Even with every family on, a Secret's 1 MiB has room for a fleet's own APIs.
     assert max(len(it["data"]["release"]) * 3 // 4 for it in releases) < 2**20 * 0.7
 
-    for line in "".join(blocks("docs/upgrading.md", "sh")[2:]).splitlines():
+    for line in "".join(blocks("docs/guides/upgrading.md", "sh")[2:]).splitlines():
         if line.startswith("helm uninstall"):
             before = present()
             shell(line)

@@ -75,7 +75,7 @@ def test_a_real_server_accepts_each_way_to_log_in_and_the_pods_it_makes(
     apiserver.load_crds(it for it in crds if it["spec"]["names"]["kind"] == "ProviderConfig")
     apiserver.ensure_namespace("crossplane-system")
     shown = {"hetzner": {"enabled": False}}
-    for text in blocks("docs/clouds.md", "yaml"):
+    for text in blocks("docs/reference/platform/clouds.md", "yaml"):
         shown |= parse_documents(text, "page")[0].data.get("values", {})
     assert shown.keys() >= {*CLOUDS}
     objects = [obj for stage in STAGES for obj in template_chart(packaged_chart, stage, shown)]
@@ -140,7 +140,9 @@ def test_the_plan_of_new_claims_creates_each_resource_once(repo):
 
 def test_the_manuals_variables_reach_the_cloud_digit_for_digit(repo):
     name = on(repo, "aws")
-    [variables] = [text for text in blocks("docs/clouds.md", "yaml") if "postBuild" in text]
+    [variables] = [
+        text for text in blocks("docs/reference/platform/clouds.md", "yaml") if "postBuild" in text
+    ]
     repo.inputs("    healthChecks:", textwrap.indent(variables, "    ") + "    healthChecks:", name)
     repo.commit()
     role = example("AWSReaderRole", accountId="${quote}${ACCOUNT}${quote}")

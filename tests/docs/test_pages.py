@@ -23,7 +23,7 @@ def anchors(page):
 
 
 def test_the_reference_is_what_the_xrds_say():
-    written = {path.name: path.read_text() for path in (REPO / "docs/reference").iterdir()}
+    written = {path.name: path.read_text() for path in REPO.glob("docs/reference/*.md")}
     assert written == reference_pages(own_blueprint()), "run ./bp reference"
 
 
@@ -33,8 +33,9 @@ def test_every_field_is_described():
 
 
 def test_the_readme_leads_to_every_page():
-    linked = set(re.findall(r"\]\((docs/[\w-]+\.md)", (REPO / "README.md").read_text()))
-    assert linked == {f"docs/{page.name}" for page in REPO.glob("docs/*.md")}
+    linked = set(re.findall(r"\]\((docs/[\w/-]+\.md)", (REPO / "README.md").read_text()))
+    pages = {*REPO.glob("docs/**/*.md")} - {*REPO.glob("docs/reference/[a-z]*.md")}
+    assert linked == {str(page.relative_to(REPO)) for page in pages}
 
 
 def test_every_link_leads_somewhere():

@@ -34,14 +34,21 @@ def follow(page, folder, *skipped):
     return "".join(each.stdout for each in results)
 
 
-@pytest.mark.parametrize("page", ["docs/chart.md", "docs/recipes.md", "docs/hetzner-cluster.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "docs/reference/platform/chart.md",
+        "docs/guides/recipes.md",
+        "docs/reference/platform/hetzner-cluster.md",
+    ],
+)
 def test_the_previews_run(page, clone):
     assert "kind: XHetznerServer" in follow(page, clone)
 
 
 def test_each_recipe_changes_the_example_and_destroys_nothing():
     cluster = example_life(objects_in(REPO / "examples/sovereign.yaml"))
-    *changes, recovery = blocks("docs/recipes.md", "yaml")
+    *changes, recovery = blocks("docs/guides/recipes.md", "yaml")
     for text in changes:
         cluster.hetzner.writes.clear()
         cluster.settle(*(each.data for each in parse_documents(text, "recipe")))
@@ -64,7 +71,9 @@ def test_the_whole_cluster_is_short_and_its_page_retires_just_one_member():
     )
     cluster.hetzner.writes.clear()
 
-    (claim,) = parse_documents(blocks("docs/hetzner-cluster.md", "yaml")[0], "page")
+    (claim,) = parse_documents(
+        blocks("docs/reference/platform/hetzner-cluster.md", "yaml")[0], "page"
+    )
 
     assert cluster.settle(claim.data).rendered.ready
     assert cluster.hetzner.writes == [("delete", *worker)]
@@ -73,7 +82,7 @@ def test_the_whole_cluster_is_short_and_its_page_retires_just_one_member():
 def test_the_chart_is_installed_from_where_the_build_leaves_it(tmp_path):
     assert bp("build", cwd=tmp_path).returncode == 0
     kinds = []
-    for _upgrade, _install, *words in commands("docs/chart.md", "helm"):
+    for _upgrade, _install, *words in commands("docs/reference/platform/chart.md", "helm"):
         rendered = run(need("helm"), "template", *words, "--kube-version=1.34.0", cwd=tmp_path)
         kinds.append({each.data["kind"] for each in parse_documents(rendered.stdout, "helm")})
     assert "Composition" in kinds[0]
@@ -81,7 +90,7 @@ def test_the_chart_is_installed_from_where_the_build_leaves_it(tmp_path):
 
 
 def test_kubectl_stores_the_token_as_the_provider_reads_it(bare_apiserver, tmp_path):
-    (command,) = blocks("docs/hetzner.md", "sh")
+    (command,) = blocks("docs/reference/platform/hetzner.md", "sh")
     bare_apiserver.ensure_namespace("crossplane-system")
     path = f"{need('kubectl').parent}{os.pathsep}{os.environ['PATH']}"
     env = {
@@ -100,7 +109,7 @@ def test_kubectl_stores_the_token_as_the_provider_reads_it(bare_apiserver, tmp_p
 
 
 def test_opentofu_writes_the_same_secret(tmp_path):
-    (lines,) = blocks("docs/hetzner.md", "hcl")
+    (lines,) = blocks("docs/reference/platform/hetzner.md", "hcl")
     (tmp_path / "main.tf").write_text(f'variable "hcloud_token" {{ default = "{TOKEN}" }}\n{lines}')
 
     result = run(
@@ -114,12 +123,12 @@ def test_opentofu_writes_the_same_secret(tmp_path):
 
 
 def test_a_dump_of_the_cluster_replays_a_reconcile(clone):
-    (words,) = commands("docs/troubleshooting.md", "bp")
+    (words,) = commands("docs/guides/troubleshooting.md", "bp")
     cluster = example_life(objects_in(clone / words[1]))
     items = [obj for member in cluster.members.values() for obj in member.objects.values()]
     (clone / words[3]).write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
 
-    replayed = parse_documents(follow("docs/troubleshooting.md", clone), "stdout")
+    replayed = parse_documents(follow("docs/guides/troubleshooting.md", clone), "stdout")
 
     statuses = [each.data["status"] for each in replayed if each.data["kind"].startswith("X")]
     assert statuses == [member.status for member in cluster.members.values()]
@@ -133,11 +142,11 @@ def test_every_reason_that_a_hetzner_claim_gives_is_explained():
         for composition in api.compositions.values()
     ]
     reasons = set(re.findall(r'(?:not_ready\(\s*|reason = )"(\w+)"', "".join(scripts)))
-    page = (REPO / "docs/troubleshooting.md").read_text()
+    page = (REPO / "docs/guides/troubleshooting.md").read_text()
     assert len(reasons) > 10
     assert {reason for reason in reasons if f"`{reason}`" not in page} == set()
 
 
 def test_the_readmes_commands_run_and_its_plan_is_the_tested_one(clone):
     assert "kind: XHetznerServer" in follow("README.md", clone, "test", "plan")
-    assert blocks("README.md", "console") == blocks("docs/plan.md", "console")
+    assert blocks("README.md", "console") == blocks("docs/reference/bp/plan.md", "console")

@@ -20,7 +20,7 @@ from support.harness.manual import blocks, commands, fenced
 def followed(tmp_path_factory):
     """The folder and the output that a newcomer has at the end of the page."""
     folder, output = tmp_path_factory.mktemp("newcomer"), ""
-    for form, text in fenced("docs/getting-started.md"):
+    for form, text in fenced("docs/tutorial.md"):
         if form == "yaml":
             (folder / text.partition("\n")[0].removeprefix("# ")).write_text(text)
         for line in re.findall(r"(?m)^bp (.*)", text) if form == "sh" else ():
@@ -45,26 +45,26 @@ def test_the_cluster_commands_name_what_those_steps_make(followed):
         (it["metadata"].get("namespace"), f"{it['kind'].lower()}/{it['metadata']['name']}")
         for it in (each.data for each in sovereign.objects + sovereign.infrastructure + rendered)
     }
-    applied, *watching = commands("docs/getting-started.md", "kubectl")
+    applied, *watching = commands("docs/tutorial.md", "kubectl")
     assert [obj["kind"] for obj in objects_in(folder / applied[-1])] == ["FluxInstance"]
     assert watching and {(words[1], words[3]) for words in watching} <= made
-    [install] = commands("docs/getting-started.md", "helm")
+    [install] = commands("docs/tutorial.md", "helm")
     assert own_blueprint().packages["fluxOperator"]["version"] in install
 
 
 def test_each_step_of_a_rollout_takes_the_version_that_the_page_says(followed):
     published = ["0.1.1", "0.1.2-rc.1", "0.1.2", "0.2.0"]
-    shown = blocks("docs/rollouts.md", "yaml")
+    shown = blocks("docs/guides/rollouts.md", "yaml")
     ranges = [parse_documents(text, "page")[0].data["version"] for text in shown]
     taken = [[each for each in published if allows(wanted, each)] for wanted in ranges]
     assert taken == [["0.1.2-rc.1"], ["0.1.1", "0.1.2"], ["0.1.1"]]
-    for words in commands("docs/rollouts.md", "bp"):
+    for words in commands("docs/guides/rollouts.md", "bp"):
         assert bp(*words, cwd=followed[0]).returncode == 0
 
 
 def test_the_inputs_for_a_mirror_and_an_override_are_valid_and_reach_their_objects(north):
     [provider] = objects_in(north.path(INPUTS))
-    for text in blocks("docs/fleet.md", "yaml"):
+    for text in blocks("docs/reference/platform/fleet.md", "yaml"):
         shown = {"spec": {"defaultValues": parse_documents(text, "page")[0].data}}
         provider = overlay(provider, shown)
     north.write(INPUTS, [provider])

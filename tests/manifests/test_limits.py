@@ -74,7 +74,7 @@ def test_endless_faults_are_cut_short():
 
 
 def test_the_manual_states_the_limits_and_the_meanings():
-    page = (Path(__file__).parents[2] / "docs/files.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/bp/files.md").read_text()
     for limit in (f"{MAX_FILE_BYTES >> 20} MiB", f"{MAX_NESTING} levels", f"{MAX_ALIAS_VALUES:,}"):
         assert limit in page
     meanings = re.findall(r"^\| `(.+?)` \| `(.+?)` \|", page, re.MULTILINE)

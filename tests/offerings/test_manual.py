@@ -1,4 +1,4 @@
-"""docs/offerings.md, followed from start to end."""
+"""docs/reference/platform/offerings.md, followed from start to end."""
 
 import shlex
 
@@ -12,7 +12,7 @@ from support.harness.cli import bp
 from support.harness.manual import blocks
 from support.harness.programs import need
 
-PAGE = "docs/offerings.md"
+PAGE = "docs/reference/platform/offerings.md"
 
 
 def test_the_steps_add_a_service(tmp_path):

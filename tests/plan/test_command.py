@@ -20,7 +20,9 @@ EAST = "east.example.net"
 
 
 def test_the_manual_shows_a_real_plan(repo):
-    command, shown = blocks("docs/plan.md", "console")[0].removeprefix("$ bp ").split("\n", 1)
+    command, shown = (
+        blocks("docs/reference/bp/plan.md", "console")[0].removeprefix("$ bp ").split("\n", 1)
+    )
     claims = example("sovereign")
     repo.claims(*claims)
     repo.commit()

@@ -1,4 +1,4 @@
-"""The commands and manifests of docs/releasing.md, with a loopback registry for the public ones."""
+"""The commands and manifests of the manual, with a loopback registry for the public ones."""
 
 import re
 import shlex
@@ -12,7 +12,7 @@ from support import REPO
 from support.harness.manual import blocks
 from support.release.publishing import flags_among, flags_of
 
-PAGE = "docs/releasing.md"
+PAGE = "docs/reference/bp/publish.md"
 PUBLIC = "ghcr.io/acme"
 
 

@@ -23,7 +23,7 @@ from support.harness.programs import need
 CHART, PLATFORM = "charts/bp-crossplane", "platform/crossplane"
 # The first release's chart cannot run their providers, so a copy of it has none of their objects.
 LATER_FAMILIES = re.compile("aws|azure|gcp|secret-?deliver|provider-kubernetes")
-TOY = files_of("docs/adding-a-family.md")
+TOY = files_of("docs/guides/adding-a-family.md")
 
 
 def copied(release, root, *sources, layered=False):
@@ -112,7 +112,7 @@ def test_a_family_that_was_added_to_a_copied_chart_still_is_one(release, tmp_pat
     "files",
     [
         TOY,
-        files_of("docs/adding-an-api.md"),
+        files_of("docs/guides/adding-an-api.md"),
         {f"{CHART}/templates/mine.yaml": ""},
         {f"{PLATFORM}/functions/shared/mine.py": ""},
     ],

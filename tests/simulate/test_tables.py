@@ -50,7 +50,7 @@ def test_a_mistake_is_named_on_its_line(tmp_path, line, words):
 
 
 def test_the_manual_has_every_key_and_its_example_is_a_table(tmp_path):
-    page = REPO / "docs/kind-tables.md"
+    page = REPO / "docs/reference/extending/kind-tables.md"
     [example] = blocks(page, "yaml")
     assert tables_with(tmp_path, example)["storage.example.net/v1", "Bucket"].reports
     [schema] = read_documents(REPO / "src/bp_crossplane/blueprint/table.schema.yaml")

@@ -6,7 +6,7 @@ from support import REPO
 from support.harness.cli import bp
 from support.harness.programs import need
 
-MANUAL = (REPO / "docs/tools.md").read_text()
+MANUAL = (REPO / "docs/reference/bp/tools.md").read_text()
 
 
 def test_the_manual_lists_every_pin():

@@ -1,4 +1,4 @@
-{{- /* The deletion guard: see docs/guard.md. Its rules are in _guard.tpl. */}}
+{{- /* The deletion guard: see docs/reference/platform/guard.md. Its rules are in _guard.tpl. */}}
 {{- if and (eq .Values.stage "apis") (.Values.guard | default dict).enabled }}
 {{- /* Every API counts, since one that is switched off or has left the chart keeps its claims. */}}
 {{- $plurals := dict "compose.openova.io" (list "*") }}

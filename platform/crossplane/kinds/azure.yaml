@@ -1,5 +1,6 @@
 # The fields that we set on the kinds of Azure's providers, and what the providers do with them.
-# docs/kind-tables.md gives the format. A script sends back the live value of each field that has
+# docs/reference/extending/kind-tables.md gives the format.
+# A script sends back the live value of each field that has
 # resetIfOmitted, unless it states that field itself.
 apiVersion: azure.upbound.io/v1beta1
 kind: ProviderConfig

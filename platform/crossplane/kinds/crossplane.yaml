@@ -1,4 +1,5 @@
-# The fields that the chart sets on Crossplane's own kinds. docs/adding-an-api.md gives the format.
+# The fields that the chart sets on Crossplane's own kinds.
+# docs/reference/extending/kind-tables.md gives the format.
 apiVersion: pkg.crossplane.io/v1
 kind: Provider
 fields:

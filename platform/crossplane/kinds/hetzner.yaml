@@ -1,5 +1,6 @@
 # The fields that we set on provider-hetzner's kinds, and what the provider does with them.
-# docs/kind-tables.md gives the format. The kinds that had no claim in 0.1.0 stay allowed in Git.
+# docs/reference/extending/kind-tables.md gives the format.
+# The kinds that had no claim in 0.1.0 stay allowed in Git.
 apiVersion: hetzner.crossplane.io/v1beta1
 kind: ProviderConfig
 fields:

@@ -1,5 +1,6 @@
 # Valkey, from the chart at github.com/CloudPirates-io/helm-charts. The chart makes up a password
-# on the first install and keeps it through upgrades. docs/offerings.md gives the format.
+# on the first install and keeps it through upgrades.
+# docs/reference/platform/offerings.md gives the format.
 serviceDefinitions:
   valkey:
     uuid: 1839ed13-f256-4a06-910e-d618136d1d3d

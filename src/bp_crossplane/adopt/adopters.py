@@ -1,4 +1,4 @@
-"""What a family says about adopting its kinds. docs/adoption.md has the guide."""
+"""What a family says about adopting its kinds. See docs/reference/extending/adopters.md."""
 
 import dataclasses
 import re

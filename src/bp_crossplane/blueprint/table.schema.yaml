@@ -1,4 +1,4 @@
-# What a kind table may hold. docs/kind-tables.md explains each key.
+# What a kind table may hold. docs/reference/extending/kind-tables.md explains each key.
 $schema: http://json-schema.org/draft-07/schema#
 type: object
 additionalProperties: false

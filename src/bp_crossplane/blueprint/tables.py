@@ -39,7 +39,7 @@ _FIRST_FIELD_KEYS = {"type", "required", "enum", "change", "to", "why", "sensiti
 
 @dataclasses.dataclass(frozen=True)
 class Field:
-    """One field. docs/kind-tables.md says what each fact means."""
+    """One field. docs/reference/extending/kind-tables.md says what each fact means."""
 
     type: str
     required: bool = False

@@ -27,7 +27,7 @@ _WEBHOOK = ("spec", "conversion", "webhook", "clientConfig", "service", "namespa
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Operator:
-    """docs/adding-a-family.md says what each key means."""
+    """docs/reference/extending/families.md says what each key means."""
 
     name: str
     installation: str

@@ -71,7 +71,7 @@ class Cloud:
 
 @dataclasses.dataclass(frozen=True)
 class Translation:
-    """docs/switching.md says what each part means."""
+    """docs/reference/extending/adopters.md says what each part means."""
 
     rules: Mapping[str, Callable[[NativeObject], Iterable[Resource]]] = dataclasses.field(
         default_factory=dict

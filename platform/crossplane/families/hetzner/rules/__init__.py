@@ -1,4 +1,4 @@
-"""What Hetzner would refuse and Git alone shows. docs/hetzner-rules.md lists each rule."""
+"""What Hetzner would refuse and Git alone shows. docs/reference/bp/rules.md lists each rule."""
 
 from collections.abc import Iterator
 
