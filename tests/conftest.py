@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import support
+from support.harness.shared_blueprint import share_the_installed_blueprint
 
 # Each worker would otherwise compile every module again, wherever that is switched off.
 sys.dont_write_bytecode = False
@@ -14,12 +15,14 @@ sys.dont_write_bytecode = False
 os.environ.setdefault("GOGC", "400")
 os.environ.setdefault("GOMAXPROCS", "1")
 
+share_the_installed_blueprint()
+
 # tests/live has fixtures of its own, and imports support.live itself.
 SUPPORT = Path(support.__file__).parent
 pytest_plugins = [
     f"support.{path.parent.name}.{path.stem}"
     for path in sorted(SUPPORT.glob("*/[a-z]*.py"))
-    if path.parent.name != "live"
+    if path.parent.name != "live" and path.stem != "shared_blueprint"
 ]
 pytest.register_assert_rewrite(*pytest_plugins)  # now, since they import each other
 

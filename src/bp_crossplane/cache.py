@@ -32,7 +32,12 @@ def cache_dir() -> Path:
     """The user's cache for bp. It may not exist yet, and is safe to delete."""
     if chosen := os.environ.get("BP_CACHE_DIR"):
         return Path(chosen).absolute()
-    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return _usual_cache_dir(os.environ.get("XDG_CACHE_HOME", ""), os.environ.get("HOME"))
+
+
+@functools.cache
+def _usual_cache_dir(cache_home: str, _home: str | None) -> Path:
+    base = Path(cache_home)
     if not base.is_absolute():  # unset, or relative, which the XDG specification says to ignore
         try:
             base = Path.home() / ".cache"
@@ -63,7 +68,7 @@ def recalled(inputs: object, compute: Callable[[], Result]) -> Result:
     try:
         # Version 2 writes equal values alike, whichever of their parts are one object.
         key = hashlib.sha256(_own_digest() + marshal.dumps(inputs, 2)).hexdigest()  # type: ignore[arg-type]
-        entry = cache_dir() / "results" / key
+        entry = cache_dir() / f"results/{key}"
     except (ValueError, OSError, ToolError):
         return compute()
     with suppress(OSError):

@@ -33,7 +33,7 @@ def findings_of(workspace):
     try:
         # The installed APIs would be nine tenths of the work.
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(loading, "_API_FILE", re.compile(r"\w+-(toy-.*)\.yaml"))
+            patch.setattr(loading, "_API_FILE", re.compile(r"\w+-(toy-.*)\.ya?ml"))
             blueprint, report = load_blueprint(workspace), Report()
     except FindingsError as error:
         return error.findings

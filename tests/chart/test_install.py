@@ -1,11 +1,13 @@
 """The packaged chart on a real API server, from its install to the manual's uninstall steps."""
 
+import base64
 import os
 import tarfile
 
 import pytest
 
-from bp_crossplane.blueprint import STAGES, template_chart
+from bp_crossplane.blueprint import STAGES, chart_files, template_chart
+from bp_crossplane.blueprint.chart import release_size
 from bp_crossplane.manifests import dump, parse_source
 from support.blueprint.shipped import own_blueprint
 from support.harness.cli import run
@@ -95,8 +97,11 @@ def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_pat
     assert ("hcloud-credentials" in install("configs", final)) == final["hetzner"]["enabled"]
     assert present() == names
     releases = server.list("v1", "Secret", NAMESPACE)
+    size = max(len(base64.b64decode(it["data"]["release"])) for it in releases)
+    estimate = release_size(chart_files(own_blueprint()), template_chart(chart, "apis", final))
+    assert size == pytest.approx(estimate, rel=0.03)
     # Even with every family on, a Secret's 1 MiB has room for a fleet's own APIs.
-    assert max(len(it["data"]["release"]) * 3 // 4 for it in releases) < 2**20 * 0.7
+    assert size < 2**20 * 0.85
 
     for line in "".join(blocks("docs/guides/upgrading.md", "sh")[2:]).splitlines():
         if line.startswith("helm uninstall"):

@@ -1,23 +1,19 @@
 """Offerings through the command line, Helm and a real API server."""
 
-import base64
 import json
 import random
 import uuid
 
 import pytest
 
-from bp_crossplane import tools
 from bp_crossplane.blueprint import (
     Report,
-    chart_files,
     check_blueprint,
     load_blueprint,
-    release_size,
     staged_chart,
     template_chart,
 )
-from bp_crossplane.kube import Kinds, derive_crds, load_crds
+from bp_crossplane.kube import Kinds, derive_crds
 from bp_crossplane.manifests import dump, parse_documents
 from support.blueprint.offerings import (
     KEY,
@@ -35,7 +31,6 @@ from support.blueprint.offerings import (
 )
 from support.harness.cli import bp
 from support.harness.programs import need
-from support.kube.apiserver import ApiServer
 
 TEXT = (
     "a\n---\n{{ .Values }} << inputs >> ${X} $$ @{ x }@ \"\"\" ''' `b` \\n %s Привет 你好 😀\n"
@@ -199,22 +194,6 @@ def test_declared_parameters_and_a_fixed_plan_bind_on_the_server_and_offline(
     assert old["spec"]["parameters"] == {"size": 1}
     assert is_admitted(instance(size=2), old)
     assert not is_admitted(instance("medium", size=1), old)
-
-
-def test_the_size_of_helms_release_is_estimated_closely(tmp_path, crds_dir):
-    need("helm")
-    blueprint = load_blueprint(write_offering(tmp_path, with_plans(4)))
-    values = blueprint.values_with_everything
-    groups = ("apiextensions.crossplane.io", "pkg.crossplane.io")
-    with ApiServer() as server, staged_chart(blueprint) as chart:
-        estimate = release_size(chart_files(blueprint), template_chart(chart, "apis", values))
-        server.load_crds(crd for crd in load_crds(crds_dir) if crd["spec"]["group"] in groups)
-        server.ensure_namespace("crossplane-system")
-        flags = ("--namespace", "crossplane-system", "--kubeconfig", str(server.kubeconfig))
-        install = ("install", "bp-crossplane-apis", str(chart), "--values", "-")
-        tools.run("helm", *install, *flags, stdin=dump(values), timeout=300)
-        (secret,) = server.list("v1", "Secret", "crossplane-system")
-    assert len(base64.b64decode(secret["data"]["release"])) == pytest.approx(estimate, rel=0.03)
 
 
 @pytest.mark.parametrize(("noise", "rules"), [(0, []), (10_000, ["release-size"])])

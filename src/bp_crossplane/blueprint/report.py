@@ -6,7 +6,6 @@ from collections import Counter
 from bp_crossplane.blueprint.model import Blueprint
 from bp_crossplane.blueprint.tables import KINDS
 from bp_crossplane.kube import Kind, Kinds, conform
-from bp_crossplane.kube.shapes import Shape, shape_of
 from bp_crossplane.manifests import Document, FieldPath, Finding, Json
 
 
@@ -24,7 +23,6 @@ class Deduplicator:
 
     def __init__(self, kinds: Kinds) -> None:
         self._kinds = kinds
-        self._shapes: dict[Kind, Shape] = {}
         self._is_valid: dict[tuple[Kind, object], bool] = {}
 
     def keeps(self, emitted: Emitted) -> bool:
@@ -32,9 +30,7 @@ class Deduplicator:
         kind = self._kinds.get(obj.get("apiVersion", ""), obj.get("kind", ""))
         if kind is None:
             return True
-        if kind not in self._shapes:
-            self._shapes[kind] = shape_of(kind.json_schema())
-        key = (kind, self._shapes[kind](obj))
+        key = (kind, kind.shape(obj))
         if (is_valid := self._is_valid.get(key)) is None:
             self._is_valid[key] = not kind.check_schema(obj)
         return not is_valid

@@ -12,7 +12,6 @@ import jsonschema_rs
 from bp_crossplane import tools
 from bp_crossplane.errors import ToolError
 from bp_crossplane.kube.kinds import Kind, Kinds
-from bp_crossplane.kube.shapes import Shape, shape_of
 from bp_crossplane.kube.violations import Violation, field_name
 from bp_crossplane.manifests import FieldPath, Json, dump
 
@@ -38,7 +37,6 @@ def conform(
     program = tools.require("kubeconform") if demand_kubeconform else tools.find("kubeconform")
     violations: dict[int, list[Violation]] = {}
     schemas: dict[Kind, Json] = {}
-    shapes: dict[Kind, Shape] = {}
     alike: dict[tuple[Kind, object], list[int]] = {}
     for index, obj in enumerate(objects):
         kind = kinds.get(obj.get("apiVersion", ""), obj.get("kind", ""))
@@ -47,8 +45,7 @@ def conform(
             continue
         if kind not in schemas:
             schemas[kind] = kind.json_schema()
-            shapes[kind] = shape_of(schemas[kind])
-        alike.setdefault((kind, shapes[kind](obj)), []).append(index)
+        alike.setdefault((kind, kind.shape(obj)), []).append(index)
     groups = list(alike.values())
     samples = [(kind, objects[group[0]]) for (kind, _), group in alike.items()]
     validate = _kubeconform if program else _built_in

@@ -26,6 +26,7 @@ from bp_crossplane.kube.defaulting import Defaulting
 from bp_crossplane.kube.json_schema import strict_schema
 from bp_crossplane.kube.metadata import check_metadata
 from bp_crossplane.kube.schema import PRESERVE, Node
+from bp_crossplane.kube.shapes import Shape, shape_of
 from bp_crossplane.kube.validation import Validation
 from bp_crossplane.kube.violations import Violation, subject
 from bp_crossplane.manifests import FieldPath, FindingsError, Json, nearest, parse_source, read_text
@@ -57,6 +58,11 @@ class Kind:
     @functools.cached_property
     def _root(self) -> Node:
         return Node(self.schema, is_resource=True)
+
+    @functools.cached_property
+    def shape(self) -> Shape:
+        """Reduces an object to what `json_schema` can tell of it."""
+        return shape_of(self.json_schema())
 
     def admit(self, obj: Json, old: Json | None = None) -> Admission:
         """Create `obj`, or update `old` to it. Neither is changed."""

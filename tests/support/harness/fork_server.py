@@ -1,7 +1,8 @@
 """Runs `bp` in forks of one process that has imported it, which saves a second on each call.
 
-A fork has its own arguments, folder, environment, umask, streams and exit code. It shares what
-Python settles at start-up, so a call that changes any of that needs a new interpreter.
+A fork has its own arguments, folder, environment, umask, streams and exit code. It shares the
+installed blueprint, and what Python settles at start-up: a call that changes that needs a new
+interpreter.
 """
 
 import atexit
@@ -20,6 +21,11 @@ import threading
 from pathlib import Path
 
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "LD_")
+_USERS_CACHE = {
+    name: os.environ[name]
+    for name in ("HOME", "XDG_CACHE_HOME", "BP_CACHE_DIR", "BP_NO_CACHE")
+    if name in os.environ
+}
 _LARGEST_CALL = 1 << 20
 
 
@@ -70,7 +76,7 @@ def _start(python, settings):
     with theirs:
         server = subprocess.Popen(
             [python, "-P", __file__, str(theirs.fileno())],
-            env=settings | {"PATH": os.defpath},  # nothing that one test has set
+            env=settings | _USERS_CACHE,  # nothing that one test has set
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],
@@ -86,25 +92,39 @@ def _feed(descriptor, content):
 
 
 def _warm_up():
-    """Import all of bp, and fill the caches that it keeps by content."""
+    """Import all of bp. A fault shows again in each call that meets it, as it would for a user."""
     import bp_crossplane
 
-    # A fault shows again in each call that meets it, as it would for a user.
+    repository = Path(__file__).parents[3]
+    if Path(bp_crossplane.__file__).is_relative_to(repository / "src"):
+        with (
+            contextlib.suppress(Exception),
+            tempfile.TemporaryDirectory() as empty,
+            contextlib.chdir(empty),
+        ):
+            _use_the_blueprint(repository)
     for module in pkgutil.walk_packages(bp_crossplane.__path__, "bp_crossplane.", lambda _: None):
         if module.name.split(".")[1] not in ("broker", "cluster", "testing"):
             with contextlib.suppress(Exception):
                 __import__(module.name)
-    with contextlib.suppress(Exception):
-        from bp_crossplane.blueprint import load_blueprint
-        from bp_crossplane.blueprint.scripts import load_script
-        from bp_crossplane.workspace import Workspace, installed_source
-
-        for api in load_blueprint(Workspace(installed_source("."))).apis:
-            for composition in api.compositions.values():
-                for step in composition.data["spec"]["pipeline"]:
-                    load_script(step["input"]["script"])
     gc.collect()
     gc.freeze()
+
+
+def _use_the_blueprint(repository):
+    """Load it, its scripts and its rules, as nearly every call would."""
+    sys.path.append(str(repository / "tests"))
+    from support.harness.shared_blueprint import share_the_installed_blueprint
+
+    sys.path.pop()
+    share_the_installed_blueprint()
+    from bp_crossplane.blueprint import Report, load_blueprint
+    from bp_crossplane.fleet import check_claim_files
+    from bp_crossplane.workspace import Workspace
+
+    workspace = Workspace(Path.cwd())
+    for example in repository.glob("examples/*.yaml"):
+        check_claim_files(workspace, load_blueprint(workspace), [example], Report())
 
 
 def _serve(caller):

@@ -72,6 +72,7 @@ class Scripts:
         self._workspace, self._tables = workspace, tables or {}
         self.files = workspace.files(FUNCTIONS)
         self._parse = functools.cache(self._read)
+        self._imported_by = functools.cache(self._all_helpers)
 
     def bundle(self, name: str, pack: str | None = None) -> Bundle:
         """Bundle functions/<name>.py. Comments are left out, as Helm has 1 MiB for all.
@@ -119,10 +120,9 @@ class Scripts:
         if file in sources:
             return
         source = self._parse(file)
-        for node in source.imports:
-            for helper in self._helpers(file, node):
-                if not (helper.endswith("/__init__.py") and helper in (*importers, file)):
-                    yield from self._add(helper, sources, (*importers, file))
+        for helper in self._imported_by(file):
+            if not (helper.endswith("/__init__.py") and helper in (*importers, file)):
+                yield from self._add(helper, sources, (*importers, file))
         # The first release joined all files in one module, so a script may rely on a helper's name.
         borrowed = []
         for name in sorted(source.unbound):
@@ -133,6 +133,9 @@ class Scripts:
             if not source.has_star:
                 yield self._finding(file, source.unbound[name], message, "warning")
         sources[file] = parse(f"{'; '.join(borrowed)}\n{source.text}") if borrowed else source
+
+    def _all_helpers(self, file: str) -> list[str]:
+        return [it for node in self._parse(file).imports for it in self._helpers(file, node)]
 
     def _helpers(self, file: str, node: Import) -> Iterator[str]:
         """Yield the helpers that an import runs, and refuse what the cluster cannot import."""
@@ -220,6 +223,7 @@ def _compressed(code: str) -> str:
     return f"import base64, bz2\nexec(bz2.decompress(base64.b64decode({lines})))\n"
 
 
+@functools.lru_cache(maxsize=256)
 def _quoted(text: str) -> str:
     """Write lines as a Python string that still reads as those lines."""
 
