@@ -11,7 +11,7 @@ from support.blueprint.shipped import hetzner_claim
 from support.harness.cli import bp
 from support.harness.programs import need
 
-SERVER_XRD = "platform/crossplane/compositions/xrd-hetzner-server.yaml"
+KEY_XRD = "platform/crossplane/compositions/xrd-hetzner-ssh-key.yaml"
 SERVER_SCRIPT = "platform/crossplane/functions/hetzner-server.py"
 
 
@@ -60,13 +60,13 @@ def test_the_same_sources_give_the_same_bytes(tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new", "words"),
     [
-        (SERVER_XRD, 'for field in ["privateIp", "aliasIps"]', "for field in felds", "felds"),
-        (SERVER_XRD, "self.startsWith('cax')", "self.beginsWith('cax')", "beginsWith"),
-        (SERVER_XRD, "  maxLength: 32768", "\tmaxLength: 32768", "tab"),
-        (SERVER_SCRIPT, "import base64", "import yaml", "cannot import yaml"),
+        (KEY_XRD, "maxLength: 8192", "maxLength: @{ longest }@", "longest"),
+        (KEY_XRD, "[*fixed]", "[{rule: self.beginsWith('a')}]", "beginsWith"),
+        (KEY_XRD, "  maxLength: 8192", "\tmaxLength: 8192", "tab"),
+        (SERVER_SCRIPT, "from shared.core", "import yaml; from shared.core", "cannot import yaml"),
         (SERVER_SCRIPT, "import Composite,", "import Composit,", "did you mean Composite?"),
-        (SERVER_SCRIPT, "def read_user_data(", "def read user data(", "mend it"),
-        (SERVER_SCRIPT, "LARGEST_USER_DATA = ", "LARGEST_USER_DATA = 1 / 0 * ", "ZeroDivision"),
+        (SERVER_SCRIPT, "def compose(", "def com pose(", "mend it"),
+        (SERVER_SCRIPT, "SERVER = ", "SERVER = 1 / 0 * ", "ZeroDivision"),
     ],
     ids=["no name", "bad CEL", "bad YAML", "no module", "no helper", "bad Python", "fails to load"],
 )

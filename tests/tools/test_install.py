@@ -226,7 +226,8 @@ def test_a_go_program_is_compiled_even_if_its_module_has_a_replace_line(machine)
     assert run(result.stdout.strip(), cwd=machine.folder).stderr == "compiled\n"
 
 
-@pytest.mark.parametrize("name", tools.PROGRAMS)
+# conda-forge's build of the AWS plugin tells no version, so only the one in the cache counts.
+@pytest.mark.parametrize("name", [it for it in tools.PROGRAMS if it != "terraform-provider-aws"])
 def test_each_real_program_is_recognised_on_path(name, tmp_path, monkeypatch):
     real = need(name)
     monkeypatch.setenv("PATH", f"{real.parent}{os.pathsep}{os.defpath}")

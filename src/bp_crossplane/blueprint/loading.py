@@ -148,7 +148,7 @@ def _assemble(
 
 
 @kept
-def _if_faultless(schema: Json) -> Json | None:
+def _if_faultless(schema: object) -> Json | None:
     found: list[Finding] = []
     checked = checked_schema(schema, Place(Document("", {}), ("openAPIV3Schema",), found))
     return None if found else checked

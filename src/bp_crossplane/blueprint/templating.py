@@ -19,9 +19,9 @@ COMPOSITIONS = "platform/crossplane/compositions"
 
 
 class _Environment(jinja2.Environment):
-    def compile(self, source: Any, name: Any = None, filename: Any = None, *_: Any) -> Any:  # type: ignore[override]
+    def compile(self, source: Any, name: Any = None, filename: Any = None, *_: Any) -> Any:
         """Jinja's Python for a template is the same wherever the template's file is."""
-        translate = functools.partial(super().compile, source, name, filename, raw=True)
+        translate: Any = functools.partial(super().compile, source, name, filename, raw=True)
         return compiled(recalled((__name__, source, name), translate), filename, "exec")
 
 
