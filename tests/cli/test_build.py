@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import tarfile
 
@@ -96,3 +97,18 @@ def test_a_field_that_the_provider_lacks_is_found_in_what_a_script_emits(tmp_pat
         "claim.json:1: error: the Server server of HetznerServer default/a"
     )
     assert "locaton" in result.stdout
+
+
+def test_a_first_build_of_the_clone_says_one_line_about_placeholders(tmp_path):
+    shutil.copytree(REPO / "clusters", tmp_path / "clusters")
+    shutil.copy(REPO / "bootstrap.toml", tmp_path)
+    settings = tmp_path / "bootstrap.toml"
+    # So that this holds in a fork too, which has set its own.
+    settings.write_text(re.sub(r"(?m)^signer = .*", 'signer = "^CHANGE-ME$"', settings.read_text()))
+
+    built = bp("build", cwd=tmp_path)
+
+    summary, reminder = built.stderr.splitlines()[-2:]
+    assert (built.returncode, "warning:" in built.stderr) == (0, False)
+    assert summary.endswith("0 errors, 0 warnings.")
+    assert re.fullmatch(r"Replace the placeholders in \d files? before you deploy; .*", reminder)

@@ -1,14 +1,15 @@
 """The API reference, written from the XRDs."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bp_crossplane.blueprint.model import Api, Blueprint
 from bp_crossplane.blueprint.offerings import FAMILY as OFFERINGS
 from bp_crossplane.manifests import Json
 
-_NOTICE = "<!-- Written from the XRDs by `./bp reference`. Edit the XRD, not this page. -->"
+_WRITTEN = re.compile(rb"<!-- Written from [\w ]+ by `\./bp reference`")
 _RULES = "x-kubernetes-validations"
 _BOUNDS = {
     "minimum": "at least {}",
@@ -22,39 +23,39 @@ def reference_pages(blueprint: Blueprint) -> dict[str, str]:
     """Return a Markdown page for each API but the offerings, and an index, by file name."""
     apis = [api for api in blueprint.apis if api.family != OFFERINGS]
     rows = [
-        _row(f"[{api.kind}]({api.name}.md)", _switches(api), _summary(api.schema)) for api in apis
+        row(f"[{api.kind}]({api.name}.md)", _switches(api), _summary(api.schema)) for api in apis
     ]
-    index = [_NOTICE, "", "# API reference", "", *_table(("Claim", "Needs", "Purpose"), rows)]
+    index = [notice(), "", "# API reference", "", *table(("Claim", "Needs", "Purpose"), rows)]
     pages = {"README.md": index} | {f"{api.name}.md": list(_page(api)) for api in apis}
-    return {name: "\n".join(lines).rstrip() + "\n" for name, lines in pages.items()}
+    return {name: page_text(lines) for name, lines in pages.items()}
 
 
 def is_written_by_bp(path: Path) -> bool:
     """Tell whether a file is a page of the reference, and so may be replaced or removed."""
-    return path.is_file() and path.read_bytes().startswith(_NOTICE.encode())
+    return path.is_file() and bool(_WRITTEN.match(path.read_bytes()))
 
 
 def _page(api: Api) -> Iterator[str]:
     version = api.xrd.data["spec"]["versions"][0]["name"]
     spec, status = (api.schema.get("properties", {}).get(name, {}) for name in ("spec", "status"))
-    yield from (_NOTICE, "", f"# {api.kind}", "", api.schema.get("description", ""), "")
+    yield from (notice(), "", f"# {api.kind}", "", api.schema.get("description", ""), "")
     yield f"API version `{api.group}/{version}`, composite `{api.composite_kind}`."
     yield from (f"The chart installs it with {_switches(api)}.", "", "## Spec", "")
     fields = list(_fields(spec, ""))
     rows = [
-        _row(f"`{path}`", _type(field), _notes(field, required), field.get("description", ""))
+        row(f"`{path}`", _type(field), _notes(field, required), field.get("description", ""))
         for path, field, required in fields
     ]
-    yield from _table(("Field", "Type", "Notes", "Meaning"), rows)
+    yield from table(("Field", "Type", "Notes", "Meaning"), rows)
     if rules := [
-        row for path, field, _ in [("", spec, True), *fields] for row in _rules(path, field)
+        each for path, field, _ in [("", spec, True), *fields] for each in _rules(path, field)
     ]:
-        yield from ("## Rules", "", *_table(("Field", "Refused with"), rules))
+        yield from ("## Rules", "", *table(("Field", "Refused with"), rules))
     rows = [
-        _row(f"`{path}`", _type(field), field.get("description", ""))
+        row(f"`{path}`", _type(field), field.get("description", ""))
         for path, field, _ in _fields(status, "")
     ]
-    yield from ("## Status", "", *_table(("Field", "Type", "Meaning"), rows))
+    yield from ("## Status", "", *table(("Field", "Type", "Meaning"), rows))
 
 
 def _fields(schema: Json, prefix: str) -> Iterator[tuple[str, Json, bool]]:
@@ -70,7 +71,7 @@ def _rules(path: str, field: Json) -> Iterator[str]:
         for rule in schema.get(_RULES, []):
             if not _is_immutability(rule):
                 name = (place + rule.get("fieldPath", "")).lstrip(".") or "spec"
-                yield _row(f"`{name}`", rule.get("message") or f"`{rule['rule']}`")
+                yield row(f"`{name}`", rule.get("message") or f"`{rule['rule']}`")
 
 
 def _is_immutability(rule: Json) -> bool:
@@ -105,9 +106,18 @@ def _summary(schema: Json) -> str:
     return str(schema.get("description", "")).partition(". ")[0].rstrip(".") + "."
 
 
-def _row(*cells: str) -> str:
+def notice(source: str = "the XRDs", to_edit: str = "the XRD") -> str:
+    """Return the first line of a page, by which `is_written_by_bp` knows it."""
+    return f"<!-- Written from {source} by `./bp reference`. Edit {to_edit}, not this page. -->"
+
+
+def page_text(lines: Iterable[str]) -> str:
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def row(*cells: str) -> str:
     return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"
 
 
-def _table(header: tuple[str, ...], rows: list[str]) -> list[str]:
-    return [_row(*header), _row(*["---"] * len(header)), *rows, ""]
+def table(header: tuple[str, ...], rows: list[str]) -> list[str]:
+    return [row(*header), row(*["---"] * len(header)), *rows, ""]

@@ -11,9 +11,17 @@ from contextlib import contextmanager
 from invoke.exceptions import Exit
 
 from bp_crossplane.cli import output
-from bp_crossplane.errors import BpError, ToolError
+from bp_crossplane.errors import BpError, InputError, ToolError
 
 INTERRUPTED = 128 + signal.SIGINT
+
+EXIT_CODES = {
+    0: "fine",
+    InputError.exit_code: "the input or the call is wrong",
+    ToolError.exit_code: "a tool or the environment failed, or a sovereign cannot be reached",
+    3: "a plan is unsafe, a release would break an API, or a sovereign is not healthy",
+    INTERRUPTED: "interrupted by Ctrl-C or SIGTERM; no file is left half written",
+}
 
 
 @contextmanager

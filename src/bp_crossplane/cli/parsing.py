@@ -7,7 +7,7 @@ argparse.
 
 import argparse
 import inspect
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from invoke.parser.argument import Argument
 
@@ -17,6 +17,14 @@ from bp_crossplane.cli.options import suggest
 from bp_crossplane.errors import InputError
 
 DEBUG_HELP = "Show the traceback of an error."
+
+
+class Described(NamedTuple):
+    """One argument, as the reference lists it."""
+
+    usage: str
+    help: str
+    required: bool
 
 
 class TaskParser(argparse.ArgumentParser):
@@ -32,6 +40,7 @@ class TaskParser(argparse.ArgumentParser):
         )
         self._placeholders = task.placeholders
         self.flags = ["--debug", "--help"]
+        self.described: list[Described] = []
         for argument in task.get_arguments():
             self._add(argument, required=argument.name in task.required)
         self.add_argument("--debug", action="store_true", help=DEBUG_HELP)
@@ -67,6 +76,7 @@ class TaskParser(argparse.ArgumentParser):
         if argument.positional:
             repeat = "*" if argument.kind is list else None if required else "?"
             self.add_argument(str(argument.name), nargs=repeat, **options)
+            self.described.append(Described(options["metavar"], argument.help or "", required))
             return
 
         flag = f"-{name}" if len(name) == 1 else f"--{name}"
@@ -78,3 +88,5 @@ class TaskParser(argparse.ArgumentParser):
             options["action"] = "store_true"
         self.flags.append(flag)
         self.add_argument(flag, dest=argument.name, required=required, **options)
+        usage = f"{flag} {options.get('metavar', '')}".rstrip()
+        self.described.append(Described(usage, argument.help or "", required))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from invoke.config import Config
 
 from bp_crossplane.cli import completion, output
-from bp_crossplane.cli.failures import reporting_failures
+from bp_crossplane.cli.failures import EXIT_CODES, reporting_failures
 from bp_crossplane.cli.frame import Command, Context, collect_tasks
 from bp_crossplane.cli.options import choice, suggest
 from bp_crossplane.cli.parsing import DEBUG_HELP, TaskParser
@@ -28,7 +28,7 @@ options:
   --print-completion-script SHELL  Print the completion script for bash, zsh or fish.
 
 exit codes:
-  0 fine, 1 the input or the call is wrong, 2 a tool or the environment failed, 3 a plan is unsafe
+{codes}
 """
 
 
@@ -68,4 +68,5 @@ def _describe(tasks: Mapping[str, Command]) -> str:
         f"  {name:{width}}  " + (task.__doc__ or "").strip().partition("\n")[0]
         for name, task in sorted(tasks.items())
     ]
-    return _HELP.format(tasks="\n".join(lines), debug=DEBUG_HELP)
+    codes = "\n".join(f"  {code:<3}  {meaning}" for code, meaning in EXIT_CODES.items())
+    return _HELP.format(tasks="\n".join(lines), codes=codes, debug=DEBUG_HELP)

@@ -24,6 +24,19 @@ def summary(report: "Report") -> str:
     return f"Checked {checked or 'nothing'}{f' with {engine}' if engine else ''}: {outcome}."
 
 
+def build_notes(report: "Report") -> list[str]:
+    """The findings and the summary. Placeholders do not hinder a build, so they share one line."""
+    unset = [finding for finding in report.findings if finding.rule == "placeholder"]
+    rest = [finding for finding in report.findings if finding.rule != "placeholder"]
+    lines = [*map(str, rest), summary(dataclasses.replace(report, findings=rest))]
+    if unset:
+        files = count(len({finding.file for finding in unset}), "file")
+        lines.append(
+            f"Replace the placeholders in {files} before you deploy; `bp validate` lists them."
+        )
+    return lines
+
+
 def print_report(report: "Report", format: str) -> None:
     """Prints the findings and then the summary."""
     from bp_crossplane.manifests import format_findings

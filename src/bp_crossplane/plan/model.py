@@ -27,6 +27,8 @@ OR_IF_MEANT = "If the loss is meant, pass --allow destroy instead."
 
 
 class HazardType(enum.StrEnum):
+    """hazards.yaml says when each is given."""
+
     DESTROY = "destroy"
     OUTAGE = "outage"
     PLANE = "plane"

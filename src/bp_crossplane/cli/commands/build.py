@@ -3,7 +3,7 @@
 from bp_crossplane.cli.frame import Context, command
 from bp_crossplane.cli.options import CRDS_HELP, crds_folders
 from bp_crossplane.cli.output import note, progress, result
-from bp_crossplane.cli.reports import summary
+from bp_crossplane.cli.reports import build_notes
 from bp_crossplane.workspace import Workspace
 
 
@@ -15,7 +15,6 @@ def build(ctx: Context, crds: str | None = None) -> None:
     workspace = Workspace.find()
     with progress() as show:
         built = builder.build(workspace, crds_folders(crds), progress=show)
-    for finding in built.report.findings:
-        note(str(finding))
-    note(summary(built.report))
+    for line in build_notes(built.report):
+        note(line)
     result(workspace.display(built.archive))

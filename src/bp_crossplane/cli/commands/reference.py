@@ -1,21 +1,26 @@
-"""The task that writes the API reference."""
+"""The task that writes the reference."""
 
 from bp_crossplane.cli.frame import Context, command
 from bp_crossplane.cli.output import result
 from bp_crossplane.errors import InputError
-from bp_crossplane.workspace import Workspace, write_files
+from bp_crossplane.workspace import Workspace, clone_root, write_files
 
 
 @command()
 def reference(ctx: Context) -> None:
-    """Write docs/reference/ from the XRDs."""
+    """Write docs/reference/ from the XRDs and, in a clone, from bp's own source."""
     from bp_crossplane.blueprint import load_blueprint
     from bp_crossplane.blueprint.reference import is_written_by_bp, reference_pages
+    from bp_crossplane.cli.reference_pages import bp_pages
 
     workspace = Workspace.find()
-    pages = reference_pages(load_blueprint(workspace))
+    blueprint = load_blueprint(workspace)
+    pages = reference_pages(blueprint)
     folder = workspace.inside("docs/reference")
     ours = set(filter(is_written_by_bp, folder.glob("*.md")))
+    if workspace.root == clone_root():
+        pages |= bp_pages(blueprint)
+        ours |= set(filter(is_written_by_bp, folder.glob("bp/*.md")))
     wanted = {folder / name: text for name, text in pages.items()}
     for path in sorted(wanted.keys() - ours):
         if path.exists():

@@ -1,6 +1,7 @@
 """Rules that span objects. To add one, write a function of a scope and list it here.
 
 One that needs only claims goes in `families`, or in the rules.py of the family that it concerns.
+Say what it finds in findings.yaml, from which the manual's table is written.
 """
 
 from bp_crossplane.fleet.rules import (
