@@ -48,8 +48,8 @@ def test_the_previews_run(page, clone):
 
 def test_each_recipe_changes_the_example_and_destroys_nothing():
     cluster = example_life(objects_in(REPO / "examples/sovereign.yaml"))
-    *changes, recovery = blocks("docs/guides/recipes.md", "yaml")
-    for text in changes:
+    (recovery,) = blocks("docs/guides/recovery.md", "yaml")
+    for text in blocks("docs/guides/recipes.md", "yaml"):
         cluster.hetzner.writes.clear()
         cluster.settle(*(each.data for each in parse_documents(text, "recipe")))
         assert all(member.rendered.ready for member in cluster.members.values())

@@ -1,12 +1,14 @@
 """What happens to the claims of one sovereign."""
 
+import contextlib
 import dataclasses
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 from bp_crossplane.blueprint import EXTERNAL_NAME
+from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import Document, Identity, Json, Level, field, leaves, name_of, some
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.composed import Resources
@@ -70,6 +72,7 @@ class Claims:
             heir = new.get(self._successors.get(identity, identity))
             if heir and heir.external_name and not claim.external_name:
                 self.before.known_ids[identity] = heir.external_name
+        self.before.known_ids |= _ids_passed_down(head, old)
 
     def changes(self) -> list[Change]:
         unlisted = self._head.unlisted_claims() if self._removed else {}
@@ -292,6 +295,22 @@ class Claims:
         if isinstance(value, Change | FieldChange | Hazard):
             return type(value)(**self._explained(vars(value)))
         return value
+
+
+def _ids_passed_down(
+    head: SovereignAtRevision, old: Mapping[Identity, StoredClaim]
+) -> dict[Identity, str]:
+    """Find the IDs that edited claims give to the composites below them, as a pool does."""
+    blueprint, ids = head.blueprint, {}
+    empty = Cluster(head, head.claims, Placeholders())
+    for identity, claim in head.claims.items():
+        is_edited = identity in old and old[identity].obj != claim.obj
+        has_own_id = blueprint.id_field(claim.api)
+        if is_edited and not has_own_id and blueprint.family_of(claim.api).module("recovery"):
+            with contextlib.suppress(InputError):  # the plan itself reports it
+                below = (each.claim for each in empty.outcome(identity).tree())
+                ids |= {each.identity: each.external_name for each in below if each.external_name}
+    return ids
 
 
 def _signs(claim: StoredClaim) -> list[tuple[str, ...]]:

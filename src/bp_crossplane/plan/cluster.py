@@ -67,7 +67,7 @@ class Cluster(Simulator):
         return claim.values if isinstance(claim, StoredClaim) else self.values
 
     def _first_id(self, claim: Claim) -> str:
-        return self.known_ids.get(claim.identity) or super()._first_id(claim)
+        return claim.external_name or self.known_ids.get(claim.identity) or super()._first_id(claim)
 
     def _simulate(self, claim: Claim) -> Outcome:
         assert isinstance(claim, StoredClaim)
