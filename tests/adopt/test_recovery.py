@@ -170,6 +170,8 @@ def test_a_shared_base_stays_as_it_is_and_a_growing_pool_adds_to_its_patch(folde
         {"name": f"web-{n}", "id": f"8{n}", "image": "debian-12"} for n in (1, 2)
     ]
     assert folder.path(LISTING).read_text().count(PATCH_FILE) == 1
+    (warning,) = recover(folder, [running(pool, members=members[:1])]).warnings
+    assert "no longer has web-2 of adoptedMembers" in warning.message
 
 
 def test_an_edit_that_a_patch_would_undo_goes_into_a_later_patch(folder):

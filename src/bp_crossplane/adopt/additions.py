@@ -112,7 +112,7 @@ class _Editor:
         by_path: dict[str, list[Identity]] = defaultdict(list)
         for identity in self._in_place:
             by_path[self._written[identity][0]].append(identity)
-        texts = {}
+        texts: dict[str, str] = {}
         for path, identities in by_path.items():
             if not (text := self._edited(path, identities)):
                 for identity in [it for it in identities if not self._edited(path, [it])]:

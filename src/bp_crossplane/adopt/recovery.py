@@ -39,6 +39,8 @@ class Ids:
     pending: Sequence[str] = ()
     # Each as a clause. With any, the claim is left as it is.
     conflicts: Sequence[str] = ()
+    # What Git has an ID for, and the claim no longer stands for.
+    obsolete: Sequence[str] = ()
 
 
 @dataclasses.dataclass
@@ -52,6 +54,7 @@ class Recovery:
     # What an empty cluster would not take back, and why.
     gaps: list[str] = dataclasses.field(default_factory=list)
     refusals: list[Finding] = dataclasses.field(default_factory=list)
+    warnings: list[Finding] = dataclasses.field(default_factory=list)
     files: dict[Path, str] = dataclasses.field(default_factory=dict)
 
 
@@ -96,6 +99,12 @@ def plan_recovery(
         else:
             ids = _ids_of(blueprint, api, document.data, obj)
             recovery.gaps += [f"{identity}: {what} has no ID yet" for what in ids.pending]
+            if ids.obsolete:
+                message = (
+                    f"{identity} no longer has {', '.join(ids.obsolete)}; take that out, or it "
+                    "would look for the old ID if it needs that name again"
+                )
+                recovery.warnings.append(document.finding((), "recovery", message, "warning"))
             addition = added_to(ids.addition, _level(api, document.data, obj))
             problems = [*ids.conflicts]
             if ids.addition:

@@ -301,7 +301,7 @@ def _ids_passed_down(
     head: SovereignAtRevision, old: Mapping[Identity, StoredClaim]
 ) -> dict[Identity, str]:
     """Find the IDs that edited claims give to the composites below them, as a pool does."""
-    blueprint, ids = head.blueprint, {}
+    blueprint, ids = head.blueprint, dict[Identity, str]()
     empty = Cluster(head, head.claims, Placeholders())
     for identity, claim in head.claims.items():
         is_edited = identity in old and old[identity].obj != claim.obj

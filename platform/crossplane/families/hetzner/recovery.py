@@ -18,13 +18,13 @@ def ids_of(claim: Json, live: Json) -> Ids | None:
     if "members" not in live.get("status", {}):
         return Ids(pending=["the pool"])
     parameters: Json = {}
-    pending, conflicts = [], []
+    pending, conflicts, obsolete = [], [], []
     for parameter, (reported, id_field, kept) in _LISTS.items():
         listed = {it.get("name"): it for it in mappings_at(claim, "spec", "parameters", parameter)}
         for entry in mappings_at(live, "status", reported):
             name, found = entry["name"], entry.get(id_field)
             if name in listed:
-                if differs(written := listed[name].get("id"), found):
+                if differs(written := listed.pop(name).get("id"), found):
                     conflicts.append(
                         f"Git gives {name} the ID {written} and the cluster {found}; "
                         f"correct {parameter}"
@@ -34,4 +34,6 @@ def ids_of(claim: Json, live: Json) -> Ids | None:
                 parameters.setdefault(parameter, []).append({"name": name, "id": found} | facts)
             else:
                 pending.append(f"{name} in {reported}")
-    return Ids({"spec": {"parameters": parameters}} if parameters else {}, pending, conflicts)
+        obsolete += [f"{name} of {parameter}" for name in listed]
+    addition = {"spec": {"parameters": parameters}} if parameters else {}
+    return Ids(addition, pending, conflicts, obsolete)

@@ -162,7 +162,7 @@ def _recover(
         recovery = plan_recovery(fleet, blueprint, sovereign, running)
         written = _write(workspace, recovery.files, dry_run)
     result("\n".join([*recovery_lines(recovery), *written]))
-    for finding in recovery.refusals:
+    for finding in [*recovery.warnings, *recovery.refusals]:
         note(str(finding))
     if recovery.refusals:
         raise Exit(code=1)
