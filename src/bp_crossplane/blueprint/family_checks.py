@@ -4,14 +4,15 @@ import fnmatch
 from collections.abc import Iterator
 from typing import Any
 
+from bp_crossplane.blueprint.advice import read_advice
 from bp_crossplane.blueprint.families import Family
 from bp_crossplane.blueprint.model import Api, Blueprint
 from bp_crossplane.blueprint.offerings.schemas import path_fault
 from bp_crossplane.blueprint.values import advice
 from bp_crossplane.kube import derive_crds
-from bp_crossplane.manifests import FieldPath, Finding, Json, did_you_mean, nearest
+from bp_crossplane.manifests import FieldPath, Finding, FindingsError, Json, did_you_mean, nearest
 
-_ENTRIES = ("templates", "rules", "adopt", "answers")
+_ENTRIES = ("templates", "rules", "adopt", "answers", "advice.yaml")
 # The keywords of JSON Schema's draft 7, which ignores any other: those that hold schemas by name,
 # those that hold one or a list, and the rest.
 _NAMED_SCHEMAS = ("properties", "patternProperties", "definitions", "$defs", "dependencies")
@@ -47,6 +48,10 @@ def check_family(blueprint: Blueprint, family: Family) -> Iterator[Finding]:
                 message = f"{pattern} activates no kind that has a table; mend it, or add the table"
                 path = ("providers", name, "activate", index)
                 yield family.document.finding(path, "family", message, "warning")
+    try:
+        read_advice(family)
+    except FindingsError as error:
+        yield from error.findings
     for entry in {name.partition("/")[0] for name in family.files}:
         stem = entry.removesuffix(".py")
         if (meant := nearest(stem, _ENTRIES)) and stem not in _ENTRIES:

@@ -87,7 +87,8 @@ def value_violations(validator: Validator, values: Json) -> Iterator[Violation]:
 
 def check_source(document: Document, noun: str, rule: str) -> None:
     """Refuse a document that does not fit <noun>.schema.yaml."""
-    forms = f"a {noun} has no key {{}}; {{}}", f"this {noun}'s {{}}: {{}}"
+    article = "this" if noun[0] in "aeiou" else "a"
+    forms = f"{article} {noun} has no key {{}}; {{}}", f"this {noun}'s {{}}: {{}}"
     if faults := list(_validator(noun).faults(document.data, *forms)):
         raise FindingsError(document.finding(path, rule, message) for path, message in faults)
 

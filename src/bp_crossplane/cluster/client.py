@@ -63,6 +63,22 @@ class Cluster:
                 return None
             raise
 
+    def api_versions(self) -> list[str]:
+        """Return the preferred version of each named API group, as `group/version`."""
+        groups = self._request("GET", "/apis").get("groups") or []
+        return [group["preferredVersion"]["groupVersion"] for group in groups]
+
+    def resources(self, api_version: str) -> list[Resource]:
+        """Return the kinds that a version of a named group serves."""
+        try:
+            served = self._request("GET", f"/apis/{quote(api_version)}")["resources"]
+        except ClusterError as error:
+            if error.status == 404:
+                return []
+            raise
+        whole = (each for each in served if "/" not in each["name"])
+        return [Resource(api_version, each["kind"], each["name"]) for each in whole]
+
     def list(
         self, resource: Resource, selector: str = "", *, only_metadata: bool = False
     ) -> Iterator[Json]:

@@ -1,0 +1,6 @@
+"""Running sovereigns to a report: what is wrong in each, and its first cause. It only reads."""
+
+from bp_crossplane.status.model import Difference, Problem, SovereignStatus, Subject
+from bp_crossplane.status.survey import Survey
+
+__all__ = ["Difference", "Problem", "SovereignStatus", "Subject", "Survey"]

@@ -1,0 +1,69 @@
+"""Reads an object's conditions, and makes a controller's words fit to be shown."""
+
+import re
+from typing import NamedTuple
+
+from bp_crossplane.manifests import Json, field, leaves, mappings_at, text_at
+from bp_crossplane.manifests.secrets import is_sensitive_name, without_url_secrets
+
+LONGEST_MESSAGE = 2000
+# Colour codes, the frame round Terraform's errors, and whatever else could steer a terminal.
+_DECORATION = re.compile(r"\x1b\[[0-9;]*m|[╷│╵\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A UUID, or twenty letters and digits in a row with some of each.
+_TOKEN = re.compile(r"[0-9a-f]{8}-[-0-9a-f]{27}|\b(?=\w*\d)(?=\w*[a-zA-Z])[a-zA-Z0-9]{20,}\b")
+
+
+class Condition(NamedTuple):
+    """All is empty for one that the object lacks."""
+
+    status: str = ""
+    reason: str = ""
+    message: str = ""
+    # Whether it speaks of an earlier spec.
+    is_stale: bool = False
+
+    @property
+    def holds(self) -> bool:
+        return self.status == "True" and not self.is_stale
+
+    @property
+    def fails(self) -> bool:
+        return self.status == "False"
+
+
+def condition(obj: Json | None, name: str) -> Condition:
+    for each in mappings_at(obj, "status", "conditions"):
+        if each.get("type") == name:
+            is_stale = each.get("observedGeneration") not in (
+                None,
+                field(obj, "metadata", "generation"),
+            )
+            return Condition(
+                text_at(each, "status"), text_at(each, "reason"), text_at(each, "message"), is_stale
+            )
+    return Condition()
+
+
+def printable(text: str) -> str:
+    """Put a text on one line, without a URL's login."""
+    line = without_url_secrets(" ".join(_DECORATION.sub(" ", text).split()))
+    return line if len(line) <= LONGEST_MESSAGE else f"{line[:LONGEST_MESSAGE]}..."
+
+
+def provider_words(resource: Json, message: str) -> str:
+    """Quote a managed resource's error, which no script has cleared of secrets."""
+    if "╷" in message:  # Terraform's progress comes before its errors.
+        message = message[message.index("╷") :]
+    secrets = {
+        word
+        for path, value in leaves(field(resource, "spec", "forProvider"))
+        if isinstance(value, str) and any(is_sensitive_name(str(step)) for step in path)
+        for word in re.findall(r"\w{4,}", value)
+    }
+
+    def hide(found: re.Match[str]) -> str:
+        return f"{found[1]}***" if found[2] in secrets else found[0]
+
+    # Word by word, since an error may quote only a part, or quote it with escapes.
+    line = re.sub(r"(\\[nrt]|)(\w+)", hide, _DECORATION.sub(" ", message))
+    return printable(_TOKEN.sub("***", line))

@@ -1,0 +1,1 @@
+"""Running sovereigns, for the tests of `bp status`."""
