@@ -178,7 +178,7 @@ def _image(
 
 
 def _libraries(python: str, architecture: str) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for path in wheels_for(python, architecture):
         with zipfile.ZipFile(path) as wheel:
             names = (it for it in wheel.namelist() if it[-1] != "/" and not it.startswith(_UNUSED))

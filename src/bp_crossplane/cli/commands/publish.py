@@ -68,7 +68,7 @@ def publish(
         note(summary(built.report))
 
         version = built.blueprint.version
-        image = base and publisher.compare_image(client, signer, location, built, base)
+        image = publisher.compare_image(client, signer, location, built, base) if base else None
         if image:
             built = with_broker_image(workspace, built, str(image.reference), write=not dry_run)
         release = publisher.compare_with_registry(
