@@ -149,7 +149,7 @@ def test_a_level_or_a_name_that_a_patch_or_a_variable_gives_stays_theirs(folder)
 
     recover(folder, groups(folder))
 
-    assert dict(map(reversed, ids_and_levels(folder))).keys() == {"Manage", "Observe"}
+    assert {level for _, level in ids_and_levels(folder)} == {"Manage", "Observe"}
     assert path.read_text().count(EXTERNAL_NAME) == 2
     assert "management: Own" not in path.read_text()
 

@@ -35,7 +35,10 @@ from bp_crossplane.workspace import Workspace
 
 PATCH_FILE = "recovered-ids.yaml"
 
-_HEADER = "# IDs of claims whose own files cannot hold them. When a claim goes, remove its patch.\n"
+_HEADER = """\
+# IDs of claims whose own files cannot hold them. When a claim goes, remove its patch.
+# A level that is stated here outranks the one in the claim's own file.
+"""
 
 
 @dataclasses.dataclass(frozen=True)
