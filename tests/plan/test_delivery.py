@@ -174,6 +174,18 @@ def test_edits_made_at_observe_count_when_the_level_is_raised(repo):
     assert again.exit_code == 0
 
 
+def test_they_count_for_a_pool_that_observes_by_default(repo):
+    def pool(**changes):
+        return [
+            claim("ServerPool", count=1, adoptedMembers=[{"name": "a-1", "id": "7"}], **changes)
+        ]
+
+    bigger = {"serverType": "cx43"}
+    raised = commits(repo, pool(), pool(**bigger), pool(management="Manage", **bigger))
+    assert hazards_of(raised) == ["outage"]
+    assert ("serverType", "cx33", "cx43") in fields_of(raised)
+
+
 def test_a_shallow_clone_cannot_tell_what_was_edited_at_observe(repo):
     observed = [claim("Server", adopts="42")]
     commits(repo, observed, observed, [claim("Server", adopts="42", management="Manage")])

@@ -2,9 +2,8 @@
 
 import dataclasses
 
-from bp_crossplane.blueprint import EXTERNAL_NAME
 from bp_crossplane.fleet.delivery import Delivered
-from bp_crossplane.manifests import FindingsError, Level, field
+from bp_crossplane.manifests import FindingsError, Level
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.history import History, is_held
 from bp_crossplane.plan.stored import StoredClaim
@@ -18,11 +17,15 @@ def with_edits_made_at_observe(
 
     None if that cannot be told.
     """
+
+    def stored(found: Delivered) -> StoredClaim:
+        return StoredClaim(found.document, claim.api, claim.blueprint, claim.values)
+
     prior = cluster.outcome(claim.identity)
-    origin = history.before(live, lambda each: is_held(each) or _only_observes(each))
+    origin = history.before(live, lambda it: is_held(it) or _only_observes(cluster, stored(it)))
     if origin is None or origin.document.data == claim.document.data:
         return prior if origin else None
-    earlier = StoredClaim(origin.document, claim.api, claim.blueprint, claim.values)
+    earlier = stored(origin)
     try:
         if earlier.continued(claim.document).refusals:
             return None
@@ -32,10 +35,14 @@ def with_edits_made_at_observe(
     return _overlaid(prior, outcome) if outcome.complete and outcome.rendered.ready else None
 
 
-def _only_observes(found: Delivered) -> bool:
-    data = found.document.data
-    is_adopted = field(data, "metadata", "annotations", EXTERNAL_NAME)
-    return (Level.of(data) or (Level.OBSERVE if is_adopted else Level.OWN)) == Level.OBSERVE
+def _only_observes(cluster: Cluster, claim: StoredClaim) -> bool:
+    """Only its script knows the default level of a claim that adopts through its parameters."""
+    if stated := Level.of(claim.document.data):
+        return stated == Level.OBSERVE
+    try:
+        return bool(claim.external_name) or cluster.settle(claim).level == Level.OBSERVE
+    except (FindingsError, CompositionError):
+        return False
 
 
 def _overlaid(prior: Outcome, origin: Outcome) -> Outcome:
