@@ -13,7 +13,7 @@ from support.blueprint.shipped import own_blueprint
 from support.clouds.claims import CLOUDS, EXAMPLES, example, unprotected
 from support.harness.manual import blocks
 from support.harness.programs import need
-from support.plan.repository import FleetRepository, fields_of, hazards_of, outline
+from support.plan.repository import FleetRepository, changes_of, fields_of, hazards_of, outline
 
 SERVICES = {
     "aws": {"s3", "rds", "iam"},
@@ -155,6 +155,34 @@ def test_the_plan_of_an_edit_has_its_field_and_its_outage(repo):
     plan = planned(repo, "aws", [example("AWSDatabase")], [bigger])
     assert fields_of(plan) == [("instanceClass", "db.t4g.micro", "db.m7g.large")]
     assert hazards_of(plan) == ["outage"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "cost"),
+    [
+        ("AWSDatabase", 35, 7, "its older backups are erased"),
+        ("AWSDatabase", 7, 0, "0 erases its backups"),
+        ("AWSDatabase", 0, 7, "the database restarts"),
+        ("AWSDatabase", 7, 35, None),
+        ("AzureDatabase", 35, 7, "its older backups are erased"),
+        ("AzureDatabase", 7, 35, None),
+    ],
+)
+def test_only_a_longer_retention_of_backups_is_safe(repo, kind, old, new, cost):
+    cloud = kind.removesuffix("Database").lower()
+    group = [example("AzureResourceGroup")] if cloud == "azure" else []
+    before, after = ([*group, example(kind, backupRetentionDays=it)] for it in (old, new))
+    plan = planned(repo, cloud, before, after)
+    assert [cost in each.why for each in plan.hazards] == ([True] if cost else [])
+
+
+@pytest.mark.parametrize("cloud", ["aws", "gcp"])
+def test_raising_an_adopted_bucket_names_the_clients_that_it_may_shut_out(repo, cloud):
+    kind = f"{cloud.upper()}Bucket"
+    before, after = ([example(kind, adopts=True, management=it)] for it in ("Observe", "Manage"))
+    [change] = changes_of(planned(repo, cloud, before, after))
+    assert "anonymous readers lose it" in change.notes[0]
+    assert "only an ACL admits" in change.notes[0]
 
 
 def test_the_plan_of_a_removal_tells_what_is_protected_from_what_goes_with_its_parent(repo):

@@ -31,7 +31,7 @@ forProvider:
   blockPublicAcls: boolean
   blockPublicPolicy: boolean
   ignorePublicAcls: boolean
-  restrictPublicBuckets: boolean
+  restrictPublicBuckets: {type: boolean, change: outage, to: true, why: anonymous readers lose it}
 reports: {}
 ---
 apiVersion: s3.aws.upbound.io/v1beta2
@@ -64,7 +64,7 @@ replacement: refused
 forProvider:
   region: {type: string, required: true, change: replacement}
   bucket: {type: string, change: replacement, parent: Bucket}
-  rule.objectOwnership: string
+  rule.objectOwnership: {type: string, change: outage, to: BucketOwnerEnforced, why: clients that only an ACL admits lose it}
 reports: {}
 ---
 apiVersion: s3.aws.upbound.io/v1beta1
@@ -93,7 +93,13 @@ forProvider:
   username: {type: string, change: replacement}
   multiAz: boolean
   publiclyAccessible: {type: boolean, change: outage, to: false, why: clients outside its VPC lose it}
-  backupRetentionPeriod: {type: number, change: outage, to: 0, why: the database restarts and its backups are erased}
+  backupRetentionPeriod:
+    type: number
+    change: outage
+    to: 0
+    bothWays: true
+    why: the database restarts, and 0 erases its backups
+    ifLowered: its older backups are erased
   deletionProtection: boolean
   dbSubnetGroupName: {type: string, change: outage, why: the database moves to another VPC}
   vpcSecurityGroupIds: {type: list, listType: set, change: outage, why: clients that only the old groups admit lose it}

@@ -156,7 +156,7 @@ forProvider:
   version: {type: string, change: outage, why: the database is down while it is upgraded}
   skuName: {type: string, change: outage, why: the database restarts}
   storageMb: {type: number, change: outage, why: the database may restart}
-  backupRetentionDays: number
+  backupRetentionDays: {type: number, ifLowered: its older backups are erased}
   geoRedundantBackupEnabled: {type: boolean, change: replacement}
   authentication.activeDirectoryAuthEnabled: boolean
   authentication.passwordAuthEnabled: {type: boolean, change: outage, to: false, why: clients that use a password lose it}

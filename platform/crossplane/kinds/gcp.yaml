@@ -20,8 +20,8 @@ forProvider:
   project: {type: string, change: replacement}
   location: {type: string, change: replacement}
   storageClass: string
-  uniformBucketLevelAccess: boolean
-  publicAccessPrevention: string
+  uniformBucketLevelAccess: {type: boolean, change: outage, to: true, why: clients that only an ACL admits lose it}
+  publicAccessPrevention: {type: string, change: outage, to: enforced, why: anonymous readers lose it}
   versioning.enabled: {type: boolean, change: outage, to: false, why: an object that is overwritten is then lost}
   softDeletePolicy.retentionDurationSeconds: {type: number, change: outage, to: 0, why: an object that is deleted is then lost}
   labels: map
@@ -100,7 +100,7 @@ forProvider:
   settings.databaseFlags[].name: string
   settings.databaseFlags[].value: string
   settings.ipConfiguration.ipv4Enabled: {type: boolean, change: outage, to: false, why: clients of its public address lose it}
-  settings.ipConfiguration.sslMode: string
+  settings.ipConfiguration.sslMode: {type: string, change: outage, to: ENCRYPTED_ONLY, why: clients without TLS lose it}
   settings.ipConfiguration.privateNetwork: {type: string, change: replacement}
   settings.userLabels: map
   settings.activationPolicy: {type: string, resetIfOmitted: true}

@@ -32,6 +32,8 @@ properties:
           change: {enum: [replacement, outage]}
           to: {}
           why: *text
+          bothWays: *flag
+          ifLowered: *text
           sensitive: *flag
           resetIfOmitted: *flag
           default: {}

@@ -58,6 +58,8 @@ class Field:
     in_parent: str | None = None
     deletes: str | None = None
     bookkeeping: bool = False
+    both_ways: bool = False
+    if_lowered: str = ""
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The fields in which two objects differ, what that costs, and what of it may be shown."""
 
+import dataclasses
 import json
 import re
 from collections import defaultdict, deque
@@ -91,9 +92,17 @@ def cost_of(table: Table | None, difference: Difference) -> Field | None:
         is_costly = facts.to in (None, difference.new) or (
             difference.new is None and difference.old != facts.to
         )
+        is_costly |= facts.both_ways and difference.old == facts.to
         if facts.change and is_touched and is_costly:
             return facts
+        if facts.if_lowered and pattern == path and _is_lowered(difference):
+            return dataclasses.replace(facts, change="outage", why=facts.if_lowered)
     return None
+
+
+def _is_lowered(difference: Difference) -> bool:
+    _, old, new = difference
+    return isinstance(old, int | float) and isinstance(new, int | float) and new < old
 
 
 def value_at(resource: Json, path: str) -> Any:
