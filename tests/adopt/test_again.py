@@ -4,7 +4,8 @@ import pytest
 
 from bp_crossplane.errors import InputError
 from bp_crossplane.manifests import FindingsError, dump
-from support.adopt.states import SOUTH, hcloud, sample, stored
+from support.adopt.states import NORTH, SOUTH, hcloud, sample, stored
+from support.blueprint.shipped import hetzner_claim
 from support.fleet.folders import flux_kustomization
 
 BALANCER = hcloud("load_balancer.main", 1)
@@ -41,6 +42,21 @@ def test_new_resources_go_after_what_people_wrote_in_their_line_ends(site):
     (warning,) = site.last.warnings
     assert "adoption-claims.yaml:5: warning: HetznerServer mine is kept as it is" in warning
     assert warning.endswith("would change serverType of server")
+
+
+def test_what_a_pool_has_adopted_gets_no_second_claim(site):
+    pool = hetzner_claim(
+        "ServerPool",
+        adoptedMembers=[{"name": "a-1", "id": "7"}],
+        adoptedPlacementGroups=[{"name": "a-1", "id": "3"}],
+    )
+    site.claims_file.write_text(dump(pool))
+    state = stored(hcloud("server.one", 7), hcloud("placement_group.all", 3))
+    assert set(site.adopt(state).values()) == {"claimed: HetznerServerPool a"}
+    assert site.claims == [pool]
+    assert site.last.removal.blocks == ["hcloud_placement_group.all", "hcloud_server.one"]
+    for verdict in site.adopt(state, cluster=SOUTH).values():
+        assert verdict.startswith(f"left: already claimed by {NORTH}")
 
 
 def test_new_parts_join_their_claim_and_those_that_people_took_out_stay_out(site):

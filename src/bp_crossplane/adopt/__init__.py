@@ -1,4 +1,11 @@
-"""What exists to adoption claims, and the later step that hands them control."""
+"""Writes claims for resources that exist already, and later hands them control.
+
+- A state or a cloud's API (`sources`) is sorted into resources (`inventory`), and each gets a claim
+  (`claims`) that is proven to change nothing (`proof`). `adoption` runs those steps.
+- `removal` makes OpenTofu forget them, and `take_over` then raises the claims.
+- `native` starts from a native operator's objects instead, and `recovery` from running claims.
+- `adopters` has the types in which a family describes its kinds.
+"""
 
 from bp_crossplane.adopt.adopters import Adopter, Found, Link, PartAdopter, Ref, TerraformProvider
 from bp_crossplane.adopt.adoption import Adoption, plan_adoption

@@ -140,6 +140,8 @@ class TerraformProvider:
     allowed_policies: Callable[[str, Level], Collection[str]] = policies_of_level
     # For `--label`: reads from the cloud's API what a label selector matches, and its parts.
     find: Callable[[str], Iterable[Found]] | None = None
+    # By claim kind, for one that adopts through its parameters: the resources that they list.
+    holders: Mapping[str, Callable[[Json], Iterable[Ref]]] = dataclasses.field(default_factory=dict)
 
     def manages(self, instance: Instance) -> bool:
         """Recognise the provider whichever registry or mirror it came from."""

@@ -24,7 +24,7 @@ from bp_crossplane.adopt.state import Instance, printable
 from bp_crossplane.blueprint import Blueprint
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import Fleet, Sovereign, list_resource
-from bp_crossplane.manifests import MAX_FILE_BYTES, as_saved, read_text, text_at
+from bp_crossplane.manifests import MAX_FILE_BYTES, as_saved, name_of, read_text, text_at
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,7 +68,12 @@ def plan_adoption(
             "it came from, or if OpenTofu has forgotten them already, go on with --take-over"
         )
     existing = ExistingClaims(fleet, registry, name)
-    elsewhere = claimed_elsewhere(fleet, registry, name, existing)
+    held = {
+        ref: f"{claim.data['kind']} {name_of(claim.data)}"
+        for ref, claim in existing.held.items()
+        if ref not in existing.adopted
+    }
+    elsewhere = claimed_elsewhere(fleet, registry, name, existing) | held
     provider_configs = ProviderConfigs(registry, instances, configs or {})
     decisions = AdoptionDecisions(registry, source, existing, provider_configs.of)
     with registry.locating_faults():
@@ -79,6 +84,9 @@ def plan_adoption(
         decisions.decide(inventory, progress)
 
     entries = {instance: decisions.entries[instance] for instance in instances}
+    for instance, ref in inventory.claimed.items():
+        if ref in held:
+            entries[instance] = Entry("claimed", held[ref])
     controlled = frozenset(inventory.controlled)
     removal = _removal(registry, entries if source.is_state else {}, controlled, keep_modules)
     files = _claim_files(fleet, sovereign, existing, decisions)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from bp_crossplane.adopt.adopters import Ref
-from bp_crossplane.adopt.registry import AdoptableKind, Registry
+from bp_crossplane.adopt.registry import Registry
 from bp_crossplane.adopt.state import Instance
 from bp_crossplane.blueprint import EXTERNAL_NAME, Blueprint, Claim, Report, admit_objects
 from bp_crossplane.fleet import CLAIMS_NAMESPACE, Fleet, Sovereign
@@ -55,7 +55,12 @@ class ExistingClaims:
         self.adopted: dict[Ref, AdoptedClaim] = {}
         # The others too, since the adopted ones may refer to them.
         self.documents: list[Document] = []
-        for kind, path, document, is_listed in _read(fleet, registry, fleet.load(name)):
+        # What claims of other kinds adopt through their parameters.
+        self.held: dict[Ref, Document] = {}
+        for path, document, is_listed in _read(fleet, registry, fleet.load(name)):
+            self.held |= dict.fromkeys(registry.held_by(document.data), document)
+            if (kind := registry.kind_of(document.data)) is None:
+                continue
             self.documents.append(document)
             # An unquoted ID is a fault for `bp validate`, but it is that ID all the same.
             if external_name := field(document.data, *_EXTERNAL_NAME):
@@ -68,16 +73,21 @@ class ExistingClaims:
                 level = Level.of(document.data) or kind.default_level
                 self.adopted.setdefault(ref, AdoptedClaim(path, document, is_listed, level))
 
+    @property
+    def by_resource(self) -> dict[Ref, Document]:
+        """The claim of each resource whose ID Git has."""
+        return self.held | {ref: claim.document for ref, claim in self.adopted.items()}
+
 
 def claimed_elsewhere(
     fleet: Fleet, registry: Registry, name: str, own: ExistingClaims
 ) -> dict[Ref, str]:
     """Say, for each ID that only another sovereign claims, which one does and where."""
     return {
-        ref: f"{other} in {claim.document.file}"
+        ref: f"{other} in {document.file}"
         for other in fleet.names
         if other != name
-        for ref, claim in ExistingClaims(fleet, registry, other).adopted.items()
+        for ref, document in ExistingClaims(fleet, registry, other).by_resource.items()
         if ref not in own.adopted and registry.kinds[ref.kind].family.external_names != "sovereign"
     }
 
@@ -142,8 +152,8 @@ def text_to_edit(fleet: Fleet, path: str) -> str:
 
 def _read(
     fleet: Fleet, registry: Registry, sovereign: Sovereign
-) -> Iterator[tuple[AdoptableKind, str, Document, bool]]:
-    sources = fleet.sources
+) -> Iterator[tuple[str, Document, bool]]:
+    sources, kinds = fleet.sources, (*registry.kinds, *registry.holders)
     # Any Flux Kustomization may apply a claim. Those of a folder that cannot be built count too.
     listed = read_unbuilt(sources, sovereign.infrastructure_folder).files
     listed |= {path for path in sovereign.files if path.endswith(MANIFEST_SUFFIXES)}
@@ -151,7 +161,7 @@ def _read(
     for path in [*sorted(listed), *sorted(others - listed)]:
         text = sources.text(path)
         # Most of a large fleet's files hold no such claim, and need not be parsed.
-        if (text and not any(kind in text for kind in registry.kinds)) or not sources.is_file(path):
+        if (text and not any(kind in text for kind in kinds)) or not sources.is_file(path):
             continue
         file = sources.read(path)
         # Whatever it claims could be claimed twice.
@@ -159,5 +169,5 @@ def _read(
         if file.findings and (may_claim or path.endswith(CLAIMS_FILE)):
             raise FindingsError(file.findings)
         for document in file.documents:
-            if (kind := registry.kind_of(document.data)) and name_of(document.data):
-                yield kind, path, document, path in listed
+            if name_of(document.data):
+                yield path, document, path in listed

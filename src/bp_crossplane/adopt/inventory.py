@@ -75,7 +75,7 @@ class Inventory:
         elsewhere: Mapping[Ref, str],
         disabled: Collection[AdoptableKind] = (),
     ) -> None:
-        """`elsewhere` says where other sovereigns claim what."""
+        """`elsewhere` says where other sovereigns, or claims of other kinds, claim what."""
         self._registry, self._sovereign, self._elsewhere = registry, sovereign, elsewhere
         self._disabled = disabled
         # What to say of a parent that is not to be adopted.
@@ -87,6 +87,8 @@ class Inventory:
         self.refused: dict[Instance, str] = {}
         # What OpenTofu will destroy at its next apply.
         self.doomed: dict[Ref, Instance] = {}
+        # What is left only because it is claimed elsewhere.
+        self.claimed: dict[Instance, Ref] = {}
         # What a controller manages, which is in `left` as well; and each resource's controller.
         self.controlled: set[Instance] = set()
         self.controllers: dict[Ref, str] = {}
@@ -167,6 +169,7 @@ class Inventory:
             shown = text_at(instance.shown.values, "labels", SOVEREIGN_LABEL)
             return "labelled for another sovereign" + (f", {printable(shown)}" if shown else "")
         if ref in self._elsewhere:
+            self.claimed[instance] = ref
             return f"already claimed by {self._elsewhere[ref]}"
         return None
 

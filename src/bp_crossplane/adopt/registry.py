@@ -3,9 +3,9 @@
 import contextlib
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from bp_crossplane.adopt.adopters import Adopter, PartAdopter, TerraformProvider
+from bp_crossplane.adopt.adopters import Adopter, PartAdopter, Ref, TerraformProvider
 from bp_crossplane.adopt.state import Instance
 from bp_crossplane.blueprint import Api, Blueprint, Family
 from bp_crossplane.errors import BpError, InputError
@@ -56,6 +56,8 @@ class Registry:
         self.kinds: dict[str, AdoptableKind] = {}
         # By Terraform type: the kind whose claim it becomes, and its adopter if it is a part.
         self.types: dict[str, tuple[AdoptableKind, PartAdopter | None]] = {}
+        # By claim kind, what reads the resources that a claim adopts through its parameters.
+        self.holders: dict[str, Callable[[Json], Iterable[Ref]]] = {}
         # The adopters that take only some resources of a type, which `types` does not have.
         self._exceptions: list[tuple[AdoptableKind, PartAdopter]] = []
         self.tables = {
@@ -70,6 +72,7 @@ class Registry:
             provider = getattr(module, "PROVIDER", None)
             if not isinstance(provider, TerraformProvider):
                 raise _fault(family, "must set PROVIDER to a TerraformProvider")
+            self.holders |= provider.holders
             with self.locating_faults():
                 # A fleet may have added a kind before the family had it.
                 added = list(_added_adopters(family))
@@ -103,6 +106,13 @@ class Registry:
         api = self.blueprint.api_of(obj)
         kind = self.kinds.get(api.claim_kind or "") if api else None
         return kind if kind and kind.api is api else None
+
+    def held_by(self, obj: Json) -> list[Ref]:
+        """Return the resources that a claim adopts through its parameters, as a pool does."""
+        api = self.blueprint.api_of(obj)
+        read = self.holders.get(api.claim_kind or "") if api else None
+        with self.locating_faults():
+            return [ref for ref in read(obj) if ref.kind in self.kinds] if read else []
 
     @contextlib.contextmanager
     def locating_faults(self) -> Iterator[None]:

@@ -1,4 +1,9 @@
-"""Two revisions of a fleet to a list of changes."""
+"""Compares two revisions of a fleet, and lists each change with its hazards.
+
+`planning` finds the sovereigns that a change reaches, and `sovereigns` plans one of them: `claims`
+simulates its claims, `objects` judges its other objects, `delivery` what Flux does with them, and
+`planes` a switch of planes. `versioning` judges the chart itself. `model` has the result.
+"""
 
 from bp_crossplane.plan.model import (
     ACCEPTABLE,

@@ -1,4 +1,9 @@
-"""Service definitions to an XRD each, a Composition for each plan, and a broker's catalog."""
+"""Turns service definitions into an XRD each, a Composition for each plan, and a broker's catalog.
+
+`definitions` reads the files, by the schemas in `shapes`. `resources`, `patch_checks` and
+`bindings` check their parts, and `assembly` builds the objects. In a cluster, every plan runs
+functions/offering.py.
+"""
 
 from bp_crossplane.blueprint.offerings.assembly import load_offerings
 from bp_crossplane.blueprint.offerings.catalog import broker_catalog

@@ -20,7 +20,7 @@ from .firewalls import FIREWALL
 from .floating_ips import FLOATING_IP
 from .load_balancers import LOAD_BALANCER
 from .networks import NETWORK
-from .servers import SERVER
+from .servers import SERVER, adopted_by_pool
 from .volumes import VOLUME
 
 
@@ -61,4 +61,5 @@ PROVIDER = TerraformProvider(
     namespaces=("hetznercloud", "terraform-providers", "opentofu", "-"),
     allowed_policies=allowed_policies,
     find=find,
+    holders={"HetznerServerPool": adopted_by_pool},
 )

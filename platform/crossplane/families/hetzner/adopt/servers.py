@@ -1,9 +1,10 @@
 """Servers and their networks."""
 
 import dataclasses
+from collections.abc import Iterator
 
-from bp_crossplane.adopt import Attributes, Inventory, PartAdopter, Resource, without_unset
-from bp_crossplane.manifests import Json
+from bp_crossplane.adopt import Attributes, Inventory, PartAdopter, Ref, Resource, without_unset
+from bp_crossplane.manifests import Json, mappings_at
 
 from .common import (
     SERVER_GROUP,
@@ -90,6 +91,13 @@ def note_differences(server: Resource) -> None:
             f"{address} has alias IPs; if Talos or another failover tool moves them, take aliasIps "
             "out of its claim, or Manage moves them back"
         )
+
+
+def adopted_by_pool(claim: Json) -> Iterator[Ref]:
+    lists = {"adoptedMembers": "HetznerServer", "adoptedPlacementGroups": "HetznerPlacementGroup"}
+    for parameter, kind in lists.items():
+        for entry in mappings_at(claim, "spec", "parameters", parameter):
+            yield Ref(kind, str(entry.get("id")))
 
 
 NETWORK_ATTACHMENT = PartAdopter(
