@@ -10,6 +10,7 @@ import marshal
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ MAX_KEPT_BYTES = 128 * 2**20
 # A small file takes a whole block, so this also bounds their number.
 _LEAST_ENTRY_BYTES = 16 * 2**10
 _PACKAGE = Path(__file__).resolve().parent
+_STARTED = time.time()
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _allowance: dict[Path, int] = {}
 
@@ -126,7 +128,9 @@ def _own_digest() -> bytes:
     for folder, below, files in os.walk(_PACKAGE):
         below[:] = sorted({*below} - {"__pycache__", "data"})
         for file in sorted(files):
-            content = Path(folder, file).read_bytes()
+            content = (path := Path(folder, file)).read_bytes()
+            if path.stat().st_mtime > _STARTED:  # This run may have imported an earlier text.
+                content = os.urandom(16)
             digest.update(f"{file} {len(content)} ".encode() + content)
     for library in (it for place in sys.path for it in sorted(Path(place).glob("*.dist-info"))):
         digest.update(library.name.encode())
