@@ -92,14 +92,20 @@ def fleet(installed, started, tmp_path):
 
 
 def test_a_hetzner_kind_is_added_beside_ours_and_adopted(fleet):
-    files = files_of(API_PAGE)
+    # The page's example is a kind that we ship, so it gets a name of its own.
+    files = {
+        name.replace("hetzner-placement", "hetzner-spread"): text.replace(
+            "HetznerPlacement", "HetznerSpread"
+        )
+        for name, text in files_of(API_PAGE).items()
+    }
     sources = [name for name in files if not name.startswith(("examples/", "tests/"))]
     assert len(sources) == 5 and all(name.startswith("platform/crossplane/") for name in sources)
     write_sources(fleet.root, files)
 
     printed = "".join(fleet.bp(*words) for words in commands(API_PAGE, "bp"))
     assert "type: spread" in printed and "warning:" not in printed
-    page = fleet.root / "docs/reference/hetzner-placement-group.md"
+    page = fleet.root / "docs/reference/hetzner-spread-group.md"
     assert "`placementGroupId`" in page.read_text()
     tested = run(fleet.installed.python, "-m", "pytest", "-q", cwd=fleet.root, env=NO_PLUGINS)
     assert "2 passed" in tested.stdout, tested.stdout
@@ -109,12 +115,12 @@ def test_a_hetzner_kind_is_added_beside_ours_and_adopted(fleet):
     fleet.state("west.tfstate", "hetznercloud/hcloud", "hcloud_placement_group", **group)
     assert "1 adopted" in fleet.bp("adopt", "--cluster", WEST, "--state", "west.tfstate")
     claims = (fleet.infrastructure() / "adoption-claims.yaml").read_text()
-    assert "kind: HetznerPlacementGroup" in claims and '"4711"' in claims
+    assert "kind: HetznerSpreadGroup" in claims and '"4711"' in claims
 
     assert "warning:" not in fleet.bp("build")
     ours = {api.composite_kind for api in own_blueprint().apis}
     everything = own_blueprint().values_with_everything
-    assert fleet.built_apis(everything) == ours | {"XHetznerPlacementGroup"}
+    assert fleet.built_apis(everything) == ours | {"XHetznerSpreadGroup"}
 
 
 def test_a_cloud_goes_through_build_validate_plan_and_adopt(fleet):

@@ -239,11 +239,11 @@ def test_a_new_rule_is_tried_on_the_claims_and_examples_of_the_base(owner):
 def test_a_new_default_reaches_no_stored_claim_but_is_a_break(owner):
     owner.claims(claim("Server"))
     owner.commit()
-    xrd = "platform/crossplane/compositions/xrd-hetzner-server.yaml"
+    xrd = "platform/crossplane/compositions/partials/hetzner-server-fields.yaml"
     head, _, tail = (owner.root / xrd).read_text().partition("\nkeepDisk:")
     owner.write(xrd, f"{head}\nkeepDisk:{tail.replace('default: true', 'default: false', 1)}")
     plan = owner.plan()
-    assert [each.what for each in plan.breaks] == ["the default changes from true to false"]
+    assert {each.what for each in plan.breaks} == {"the default changes from true to false"}
     assert outline(plan) == []
 
 

@@ -294,9 +294,8 @@ def test_sensitive_values_show_only_as_changed(repo):
 
 
 def test_the_other_families_are_judged_by_their_policies(repo):
-    for family in ("poolAllocation", "busbar", "offerings"):
+    for family in ("poolAllocation", "busbar", "offerings", "localHost"):
         repo.enable(family)
-    repo.inputs("localHost:\n        enabled: false", "localHost:\n        enabled: true")
     claims = [*example("busbar"), example("pool-allocation")[0]]
     claims += [*example("local-host"), *example("offering")]
     added = repo.goes([], claims)

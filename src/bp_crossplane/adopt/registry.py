@@ -76,7 +76,8 @@ class Registry:
             with self.locating_faults():
                 # A fleet may have added a kind before the family had it.
                 added = list(_added_adopters(family))
-                taken = {each.claim_kind for each in added if isinstance(each, Adopter)}
+                own = [each for each in added if isinstance(each, Adopter)]
+                taken = {name for it in own for name in (it.claim_kind, it.terraform_type)}
                 for adopter in (*provider.adopters, *added):
                     if adopter not in added and _gives_way(adopter, taken):
                         continue
@@ -175,7 +176,9 @@ def _added_adopters(family: Family) -> Iterator[Adopter]:
 
 
 def _gives_way(adopter: object, taken: set[str]) -> bool:
-    return isinstance(adopter, Adopter) and adopter.optional and adopter.claim_kind in taken
+    if not (isinstance(adopter, Adopter) and adopter.optional):
+        return False
+    return not taken.isdisjoint((adopter.claim_kind, adopter.terraform_type))
 
 
 def _fault(family: Family, problem: str) -> InputError:
