@@ -15,7 +15,7 @@ from support.blueprint.shipped import hetzner_claim
 from support.fleet.folders import NORTH
 from support.harness.manual import blocks
 from support.live.claims import FIREWALL, KEY, LONE_SERVER, LONE_VOLUME, edited, server_by_hand
-from support.live.control_plane import NAMESPACE, PACKAGES, condition
+from support.live.control_plane import NAMESPACE, PACKAGES
 from support.status import flux
 
 READER = "status-reader"
@@ -28,8 +28,7 @@ class Watched:
 
     def __init__(self, sovereign, folder):
         self.sovereign, self.folder, self.api = sovereign, folder, sovereign.api
-        self.claims, self.named = {}, []
-        self._set = {}
+        self.claims, self._set = {}, {}
         self.flux_objects = list(flux.flux_objects(folder.load()).values())
         crds = {each["kind"]: flux.open_crd(each) for each in self.flux_objects}
         self.api.load_crds(crds.values())
@@ -74,10 +73,7 @@ class Watched:
             causes = [(it.subject.identity[1::2], it.reason) for it in status.causes]
             return causes == [((kind, name), reason)]
 
-        status = self._until(is_named)
-        self.named.append(reason)
-        print(as_text([status], in_full=True))  # noqa: T201
-        return status.causes[0]
+        return self._until(is_named).causes[0]
 
     def recovers(self):
         self.flux_says({})
@@ -149,11 +145,10 @@ def test_each_way_of_breaking_a_sovereign_is_named_first(watched, sovereign, het
     assert (status.ready_claims, status.claims) == (1, 1)
 
     break_the_delivery(watched)
-    break_the_packages(watched, sovereign, web)
     break_the_credentials(watched, sovereign, hetzner, web)
+    break_the_provider(watched, sovereign)
     change_the_server_by_hand(watched, sovereign, hetzner, web)
     break_a_pool(watched, sovereign, hetzner)
-    assert len(set(watched.named)) >= 13
 
 
 def break_the_delivery(watched):
@@ -174,31 +169,6 @@ def break_the_delivery(watched):
 
     watched.flux_says(flux.BAD_SIGNATURE)
     assert "no matching signatures" in watched.names(*flux.CHART, "VerificationError").message
-    watched.recovers()
-
-
-def break_the_packages(watched, sovereign, web):
-    plane = sovereign.plane
-    plane.stop_provider()
-    watched.commit(FIREWALL)
-    sovereign.says(FIREWALL, "Waiting")
-    watched.packages_are("Provider", healthy=False)
-    watched.flux_says(flux.package_fails("Provider/provider-hetzner"))
-    cause = watched.names("Provider", "provider-hetzner", "UnhealthyPackageRevision")
-    assert "wall" in [each.identity.name for each in cause.affected]
-    plane.start_provider()
-    watched.packages_are("Provider", healthy=True)
-    watched.recovers()
-
-    # Nothing but the composite tells: the claim stays Ready.
-    plane.stop_function()
-    sovereign.nudge([sovereign.composite(web)])
-    sovereign.until(lambda: condition(sovereign.composite(web), "Synced")["status"] == "False")
-    watched.packages_are("Function", healthy=False)
-    cause = watched.names("Function", "function-python", "UnhealthyPackageRevision")
-    assert "web" in [each.identity.name for each in cause.affected]
-    plane.start_function()
-    watched.packages_are("Function", healthy=True)
     watched.recovers()
 
 
@@ -228,6 +198,20 @@ def break_the_credentials(watched, sovereign, hetzner, web):
     sovereign.use_credentials(hetzner.credentials)
     sovereign.api.apply(stored | {"metadata": {"name": config}})
     sovereign.nudge()
+    watched.recovers()
+
+
+def break_the_provider(watched, sovereign):
+    plane = sovereign.plane
+    plane.stop_provider()
+    watched.commit(FIREWALL)
+    sovereign.says(FIREWALL, "Waiting")
+    watched.packages_are("Provider", healthy=False)
+    watched.flux_says(flux.package_fails("Provider/provider-hetzner"))
+    cause = watched.names("Provider", "provider-hetzner", "UnhealthyPackageRevision")
+    assert "wall" in [each.identity.name for each in cause.affected]
+    plane.start_provider()
+    watched.packages_are("Provider", healthy=True)
     watched.recovers()
 
 

@@ -175,6 +175,20 @@ def test_a_script_that_fails_is_named_though_its_claim_stays_ready(running):
     (cause,) = running.status().causes
     assert (cause.reason, cause.message) == ("CannotCompose", "raised KeyError")
 
+    function = "Function", "function-python"
+    running.objects[function]["status"] = flux.package_status("Function", healthy=False)
+    assert running.causes() == [(*function, "UnhealthyPackageRevision")]
+
+
+def test_drift_that_is_being_corrected_is_listed_but_is_no_cause(running):
+    running.add(WEB)
+    running.script_says("web", "WaitingForUpdate", "Changing backups of server.")
+    drift = [{"field": name, "claimed": "a", "live": "b"} for name in ("backups", "db.password")]
+    running.objects["HetznerServer", "web"]["status"]["drift"] = drift
+
+    assert running.causes() == [("HetznerServer", "web", "WaitingForUpdate")]
+    assert [each.live for each in running.status().drift] == ["b", "(hidden)"]
+
 
 def test_a_referent_that_git_has_is_not_called_missing(running):
     running.add(WEB)

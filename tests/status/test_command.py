@@ -107,6 +107,8 @@ def test_the_context_is_the_flag_then_the_setting_then_the_name(running, north, 
     assert blocks(MANUAL, "toml")[0] in settings.read_text()
     assert ask().state == "healthy"
     assert "has no context 'x'" in ask(context="x").error
+    write_kubeconfig(tmp_path / "other", {"x": running.url})
+    assert ask(context="x").state == "healthy"
 
     settings.write_text(settings.read_text().replace('"admin@north"', "7"))
     with pytest.raises(FindingsError, match="context is not a name"):

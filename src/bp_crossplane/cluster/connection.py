@@ -1,7 +1,10 @@
 """Finds the API server and the login: in a kubeconfig, or in the pod's service account."""
 
+import functools
 import os
+import threading
 from pathlib import Path
+from typing import Any
 
 from kubernetes.client import ApiClient, Configuration
 from kubernetes.config import ConfigException, load_incluster_config
@@ -12,6 +15,8 @@ from bp_crossplane.cluster.client import Cluster
 from bp_crossplane.errors import InputError
 
 MOST_CONNECTIONS = 32
+
+_PARSING = threading.Lock()
 
 
 def connect(kubeconfig: str | None = None, context: str | None = None) -> Cluster:
@@ -34,10 +39,12 @@ def connect(kubeconfig: str | None = None, context: str | None = None) -> Cluste
 
 def _load(paths: str, context: str | None, configuration: Configuration) -> list[tuple[str, str]]:
     """Fill the configuration. Returns the headers of impersonation, which the library ignores."""
-    if not any(Path(path).expanduser().is_file() for path in paths.split(os.pathsep)):
+    files = [Path(path).expanduser() for path in paths.split(os.pathsep)]
+    if not any(file.is_file() for file in files):
         raise InputError(f"there is no kubeconfig at {paths}; give --kubeconfig, or set KUBECONFIG")
     try:
-        merged = KubeConfigMerger(paths).config
+        with _PARSING:
+            merged = _parsed(paths, *(file.read_bytes() for file in files if file.is_file()))
         loader = KubeConfigLoader(merged, active_context=context, config_base_path=None)
         loader.load_and_set(configuration)
         name = loader.current_context["context"].get("user")
@@ -48,3 +55,9 @@ def _load(paths: str, context: str | None, configuration: Configuration) -> list
         raise InputError(f"cannot use the kubeconfig {paths} ({reason}); check it") from None
     headers = [("Impersonate-User", user["as"])] if user.get("as") else []
     return headers + [("Impersonate-Group", group) for group in user.get("as-groups") or []]
+
+
+@functools.lru_cache(maxsize=1)
+def _parsed(paths: str, *_contents: bytes) -> Any:
+    """A fleet's kubeconfig takes seconds to parse, so all its sovereigns share the result."""
+    return KubeConfigMerger(paths).config

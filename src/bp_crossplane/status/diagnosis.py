@@ -79,7 +79,12 @@ class Diagnosis:
             *leftovers,
             *missing,
             *extra,
-            *(_drifted(found) for found in drift if found),
+            # A claim that is not Ready says itself what becomes of a difference.
+            *(
+                _drifted(it)
+                for it, verdict in zip(drift, verdicts, strict=True)
+                if it and not verdict
+            ),
             *self._git_problems(),
         ]
         own = [*(verdict[0] for verdict in verdicts if verdict), *leftovers]

@@ -117,8 +117,13 @@ class _Reader:
         self._cluster = cluster
         self._served: dict[str, list[Resource]] = {}
         self.snapshot = Snapshot()
-        # Named groups only, which leaves out the core group and its Secrets.
-        self.versions = {each.partition("/")[0]: each for each in cluster.api_versions()}
+        groups = {each.partition("/")[0]: each for each in cluster.api_versions()}
+        # Kubernetes' own kinds have no provider to report on them, and Secrets are among them.
+        self.versions = {
+            group: version
+            for group, version in groups.items()
+            if "." in group and not group.endswith(".k8s.io")
+        }
 
     def read(self, kinds: Iterable[TypeMeta]) -> None:
         cluster, snapshot = self._cluster, self.snapshot
