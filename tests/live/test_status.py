@@ -19,6 +19,7 @@ from support.live.control_plane import NAMESPACE, PACKAGES
 from support.status import flux
 
 READER = "status-reader"
+IN_USE = "crossplane.io/in-use"
 FILE = "infrastructure/claims.yaml"
 POOL = hetzner_claim("ServerPool", "workers", count=1, firewallRefs=[{"name": "wall"}])
 
@@ -265,6 +266,9 @@ def break_a_pool(watched, sovereign, hetzner):
     watched.commit(without=[FIREWALL], applied=False)
     watched.names("HetznerFirewall", "wall", "NotInGit")
 
+    sovereign.until(
+        lambda: IN_USE in sovereign.composed(FIREWALL)["firewall"]["metadata"]["labels"]
+    )
     sovereign.delete(FIREWALL)
     cause = watched.names("HetznerFirewall", "wall", "DeletionStuck")
     assert cause.message == f"HetznerServerPool {sovereign.namespace}/workers uses it."

@@ -138,7 +138,7 @@ class Claim:
         config = self.snapshot.objects.get(identity)
         said = complaint(resource).message
         if config is None:
-            advice = "Correct the claim's providerConfigRef, or add a ProviderConfig of that name."
+            advice = "Add it, or check the name in the claim's providerConfigRef."
             return dataclasses.replace(
                 problem,
                 reason="ProviderConfigMissing",
