@@ -120,13 +120,19 @@ def test_each_plans_cluster_gets_a_provider_config(tmp_path):
         assert configs(create=False) == {}
 
 
-def test_text_and_numbers_come_through_helm_and_the_script_unchanged(tmp_path):
+@pytest.mark.parametrize("copies", [1, 100], ids=["readable", "long enough to be stored once"])
+def test_text_and_numbers_come_through_helm_and_the_script_unchanged(tmp_path, copies):
     need("helm")
     echo = {"fromFieldPath": "spec.parameters.text", "toFieldPath": "spec.forProvider.values.echo"}
     service = lantern(echo) | {"description": TEXT, "tags": [TEXT]}
     service["plans"]["small"] |= {"description": TEXT, "metadata": {TEXT: TEXT}}
     odd = {TEXT: TEXT, "id": 2**53, "ratio": 0.1, "port": "22:22", "answer": "no", "mode": "010"}
     entry_of(service)["base"]["spec"]["forProvider"]["values"]["odd"] = odd
+    odd["long"] = TEXT * copies
+    # The other plan is the longer, so this one is spelt as its differences from that.
+    for plan, own in ("small", TEXT), ("medium", TEXT * 3):
+        overlay = {"base": {"spec": {"forProvider": {"values": {"own": own}}}}}
+        service["plans"][plan]["resources"] = {KEY: overlay}
     blueprint = load_blueprint(write_offering(tmp_path, service))
     with staged_chart(blueprint) as chart:
         shipped = {obj["metadata"]["name"]: obj for obj in template_chart(chart, "apis", ON)}
@@ -141,7 +147,7 @@ def test_text_and_numbers_come_through_helm_and_the_script_unchanged(tmp_path):
     release = run_instance(api, instance(text=TEXT, annotations={"note": TEXT})).resources[KEY]
     (printed,) = parse_documents(dump(release), "release")
     values = printed.data["spec"]["forProvider"]["values"]
-    assert (values["odd"], values["echo"]) == (odd, TEXT)
+    assert (values["odd"], values["echo"], values["own"]) == (odd, TEXT, TEXT)
     assert printed.data["metadata"]["annotations"]["note"] == TEXT
 
 

@@ -5,7 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from bp_crossplane.blueprint.chart import KEEP, chart_files, release_size, templated_documents
+from bp_crossplane.blueprint.chart import (
+    KEEP,
+    chart_files,
+    release_size,
+    template_chart,
+    templated_documents,
+)
 from bp_crossplane.blueprint.family_checks import check_family, lacking_field
 from bp_crossplane.blueprint.model import ID_FIELD, STAGES, Api, Blueprint
 from bp_crossplane.blueprint.offerings import FAMILY as OFFERINGS
@@ -13,8 +19,18 @@ from bp_crossplane.blueprint.offerings.grants import missing_roles
 from bp_crossplane.blueprint.report import Emitted, Report
 from bp_crossplane.blueprint.scripts import Scripts
 from bp_crossplane.blueprint.stage_checks import misspelt_stages
+from bp_crossplane.blueprint.values import overlay
 from bp_crossplane.errors import InputError
-from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, field, text_at
+from bp_crossplane.manifests import (
+    Document,
+    FieldPath,
+    Finding,
+    Identity,
+    Json,
+    Severity,
+    field,
+    text_at,
+)
 from bp_crossplane.workspace import Workspace, clone_root, is_installed
 
 # Crossplane silently drops every other keyword from these two nodes of an XRD's schema.
@@ -87,12 +103,8 @@ def _check_stages(
             report.findings.append(dataclasses.replace(finding, line=int(line or 1)))
             continue
         objects = [document.data for document in documents]
-        if (size := release_size(chart_files(blueprint), objects)) > MAX_RELEASE_BYTES:
-            message = (
-                f"stage {stage} would take about {size:,} bytes of the 1 MiB Secret in which Helm "
-                f"keeps a release; remove plans or APIs until it is under {MAX_RELEASE_BYTES:,}"
-            )
-            report.findings.append(source_of("").finding((), "release-size", message))
+        if problem := _size_problem(blueprint, chart, stage, objects):
+            report.findings.append(source_of("").finding((), "release-size", *problem))
         if stage == "apis":
             report.findings += missing_roles(blueprint.apis, objects)
         report.checked["chart object"] += len(objects)
@@ -110,6 +122,25 @@ def _check_stages(
                 fix = 'add `include "bp.metadata" . | nindent 2` to its metadata'
                 message = f"Helm would delete {label} with its release or its family; {fix}"
                 report.findings.append(source.finding((), "chart", message, "warning"))
+
+
+def _size_problem(
+    blueprint: Blueprint, chart: Path, stage: str, objects: list[Json]
+) -> tuple[str, Severity] | None:
+    """Refuse a chart that no longer fits Helm. Few sovereigns have more than one cloud on."""
+    files = chart_files(blueprint)
+    if (size := release_size(files, objects)) <= MAX_RELEASE_BYTES:
+        return None
+    message = (
+        f"stage {stage} would take about {size:,} bytes of the 1 MiB Secret in which Helm "
+        f"keeps a release; remove plans or APIs until it is under {MAX_RELEASE_BYTES:,}"
+    )
+    values = blueprint.values_with_everything
+    clouds = (it for it in blueprint.families.values() if it.cloud and it.key in values)
+    off = {it.key: {"enabled": False} for it in clouds if it.cloud and not it.cloud.is_default}
+    if release_size(files, template_chart(chart, stage, overlay(values, off))) > MAX_RELEASE_BYTES:
+        return message, "error"
+    return f"with every cloud on, {message}, or keep each sovereign to one cloud", "warning"
 
 
 def _check_xrd(blueprint: Blueprint, api: Api) -> Iterator[Finding]:

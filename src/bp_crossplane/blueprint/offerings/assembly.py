@@ -32,6 +32,8 @@ from bp_crossplane.workspace import Workspace
 
 # Every plan carries the script, and Helm has 1 MiB for them all. More get it compressed.
 _MOST_READABLE_PLANS = 4
+# A service with longer data in a plan has it stored once, and compressed.
+_LONGEST_READABLE_PLAN = 8_000
 _COMPONENT = {"catalyst.openova.io/component": "crossplane"}
 _TAKEN_STATUS = (*OWN_STATUS, "conditions", "connectionDetails", "claimConditionTypes")
 _COLUMNS = [
@@ -142,9 +144,13 @@ class _Assembler:
         served = next(it for it in derive_crds(xrd)[0]["spec"]["versions"] if it["storage"])
         for patch in (patch for each in composed for patch in each.patches):
             _check_instance_side(patch, served["schema"]["openAPIV3Schema"])
+        data = {key: _plan_json(key, plans[key], it) for key, it in sorted(resources.items())}
+        script, longest = self.script, max(data.values(), key=len)
+        if len(longest) > _LONGEST_READABLE_PLAN:
+            script = script.with_model(name, "PLAN_JSON", longest)
         compositions = {
             plans[plan.name]["name"]: _document(
-                _composition(service, plan, plans[plan.name], resources[plan.name], self.script),
+                _composition(service, plans[plan.name], script.text(PLAN_JSON=data[plan.name])),
                 plan.place,
             )
             for plan in sorted(service.plans, key=lambda plan: plan.name)
@@ -155,7 +161,7 @@ class _Assembler:
             None,
             _document(xrd, service.place),
             compositions,
-            shared_text=self.script.sections,
+            shared_text=script.sections,
             warnings=tuple(sorted(set(findings[known:]))),
         )
 
@@ -297,29 +303,32 @@ def _xrd(service: Service, metadata: Json, schemas: list[Json], composed: list[R
     }
 
 
-def _composition(
-    service: Service, plan: Plan, metadata: Json, resources: dict[str, Resource], script: Bundle
-) -> Json:
+def _plan_json(plan: str, metadata: Json, resources: dict[str, Resource]) -> str:
+    """Return the data that functions/offering.py runs on."""
     labels = _COMPONENT | metadata["labels"]
     data = {
-        "labels": labels | to_labels({"plan": plan.name}),
+        "labels": labels | to_labels({"plan": plan}),
         "instanceLabels": {name: labels[name] for name in INSTANCE_LABELS if name in labels},
         "resources": {key: resource.to_json() for key, resource in resources.items()},
     }
+    return json.dumps(data, sort_keys=True)
+
+
+def _composition(service: Service, metadata: Json, script: str) -> Json:
     step = {
         "step": "compose",
         "functionRef": {"name": "function-python"},
         "input": {
             "apiVersion": "python.fn.crossplane.io/v1beta1",
             "kind": "Script",
-            "script": script.text(PLAN_JSON=json.dumps(data, sort_keys=True)),
+            "script": script,
         },
     }
     namespace = service.fields["baseComposition"]["writeConnectionSecretsToNamespace"]
     return {
         "apiVersion": "apiextensions.crossplane.io/v1",
         "kind": "Composition",
-        "metadata": metadata | {"labels": labels},
+        "metadata": metadata | {"labels": _COMPONENT | metadata["labels"]},
         "spec": {
             "compositeTypeRef": service.type_ref,
             "writeConnectionSecretsToNamespace": namespace,

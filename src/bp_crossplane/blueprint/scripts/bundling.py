@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import difflib
 import functools
 import importlib.util
 import itertools
@@ -23,12 +24,13 @@ FUNCTIONS = "platform/crossplane/functions"
 
 # All that function-python's image offers beside the standard library.
 _SDK = ("crossplane", "google")
+_PACKED = "shared/bp-packed.py"
 _LAST_LINES = """BUNDLED_MODULES = load(SOURCES, CONSTANTS)
 compose = BUNDLED_MODULES["__script__"].compose
 """
 # What would end the quotes, leave a YAML block, or be rewritten by the chart or by Helm.
 _UNSAFE = re.compile(
-    r"""'(?='')|S(?=ETTINGS_JSON = "\{\}")|\#(?= include )|<(?=no value>)|[^\n -~]"""
+    r"""'(?=''|\Z)|S(?=ETTINGS_JSON = "\{\}")|\#(?= include )|<(?=no value>)|[^\n -~]"""
 )
 
 
@@ -40,6 +42,8 @@ class Bundle:
     sections: dict[str, str]
     constants: dict[str, str]
     warnings: tuple[Finding, ...]
+    # For some constants, the text that a section holds and that each script's own is cut from.
+    models: dict[str, str] = dataclasses.field(default_factory=dict)
 
     @property
     def helpers(self) -> dict[str, str]:
@@ -52,15 +56,34 @@ class Bundle:
         Helm compresses a release with a window of 32 KiB, so a shorter script is nearly free the
         second time. Unlike zlib, bzip2 gives the same bytes on every machine.
         """
+        if _PACKED in self.sections:
+            return self
         text = _compressed("".join(self.sections.values()))
-        return dataclasses.replace(self, sections={"shared/bp-packed.py": text})
+        return dataclasses.replace(self, sections={_PACKED: text})
+
+    def with_model(self, name: str, constant: str, model: str) -> "Bundle":
+        """Return it packed, for a long constant that is much like `model` in each script.
+
+        The model is compressed and stored once, and each script states only how it differs. That
+        keeps a script within Helm's window, past which every copy is paid for in full.
+        """
+        section = _compressed(f'MODELS["{constant}"] = {_quoted(model)}\n')
+        sections = self.packed().sections | {
+            f"shared/bp-model-{name}.py": "MODELS = {}\n" + section
+        }
+        return dataclasses.replace(self, sections=sections, models={constant: model})
 
     def text(self, **constants: str) -> str:
         """Return the script. A module that sets one of the constants to "{}" gets its value."""
         lines = [f'{SETTINGS_LINE}\nCONSTANTS = {{"SETTINGS_JSON": SETTINGS_JSON}}\n']
+        derived = []
         for name, value in (self.constants | constants).items():
-            lines.append(f'CONSTANTS["{name}"] = {_quoted(value + chr(10))}\n')
-        return "".join([*lines, "SOURCES = {}\n", *self.sections.values(), _LAST_LINES])
+            if name in self.models:
+                pieces = "".join(f"{it},\n" for it in _pieces(name, self.models[name], value))
+                derived.append(f'CONSTANTS["{name}"] = "".join([\n{pieces}])\n')
+            else:
+                lines.append(f'CONSTANTS["{name}"] = {_quoted(value + chr(10))}\n')
+        return "".join([*lines, "SOURCES = {}\n", *self.sections.values(), *derived, _LAST_LINES])
 
 
 class Scripts:
@@ -212,6 +235,17 @@ def _stored_name(file: str) -> str:
     """No module's name has a hyphen, so these names cannot clash."""
     name = file.removeprefix("shared/").replace("/", ".") if "/" in file else f"bp-main-{file}"
     return f"shared/{name}"
+
+
+def _pieces(name: str, model: str, text: str) -> Iterator[str]:
+    """Spell a text as Python expressions: slices of its model, and literals for the rest."""
+    old, new = (re.split(r'(?<=, )(?=")', each) for each in (model, text))
+    offsets = [0, *itertools.accumulate(map(len, old))]
+    for action, start, end, first, last in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        if action == "equal":
+            yield f'MODELS["{name}"][{offsets[start]}:{offsets[end]}]'
+        elif action != "delete":
+            yield _quoted("".join(new[first:last]))
 
 
 @functools.lru_cache(maxsize=256)

@@ -120,7 +120,9 @@ The blueprint's sources:
     error: A template that fails, names an unknown stage, or gives one object twice.
     warning: An object that Helm would delete with its release or its family.
   chart-values: {error: A value that the chart's schema refuses.}
-  release-size: {error: A chart that would not fit into Helm's release Secret.}
+  release-size:
+    error: A chart that would not fit into Helm's release Secret.
+    warning: A chart that fits only while a sovereign has one cloud on.
   crd: {error: A CRD in `--crds` that cannot be used.}
   offering-*:
     error: A fault in [an offering's definition](../platform/offerings.md#the-definition).
