@@ -1,11 +1,14 @@
 """Settings, the kubeconfig, and the command line."""
 
+import base64
 import importlib.util
 import sys
 
 import pytest
 
+from bp_crossplane.broker.calls import parse_body
 from bp_crossplane.broker.dispatch import failure
+from bp_crossplane.broker.logins import Logins
 from bp_crossplane.broker.settings import read_settings
 from bp_crossplane.cli.commands.broker import broker as task
 from bp_crossplane.cluster import SECRETS, ClusterError, ConflictError, Resource, client, connect
@@ -37,10 +40,24 @@ def test_by_default_it_listens_on_loopback_and_takes_vshns_forms():
     assert other.metrics_domain == "m"
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_setting_from_a_file_may_keep_its_line_end(end):
+    settings = read_settings({name: value + end for name, value in LEAST.items()})
+    assert settings == read_settings(LEAST)
+    login = ":".join(LOGIN[name] for name in ("OSB_USERNAME", "OSB_PASSWORD"))
+    for sent in (login, login + end):
+        assert Logins(settings.login).principal(f"Basic {base64.b64encode(sent.encode()).decode()}")
+
+
+def test_a_body_may_begin_with_a_byte_order_mark():
+    assert parse_body('{"plan_id": "a"}\r\n'.encode("utf-8-sig")) == {"plan_id": "a"}
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [
         ("OSB_PASSWORD", ""),
+        ("OSB_PASSWORD", "\n"),
         ("OSB_USERNAME", "a:b"),
         ("OSB_NAMESPACE", "../x"),
         ("OSB_HTTP_READ_TIMEOUT", "30"),

@@ -60,7 +60,7 @@ class Call:
 def parse_body(content: bytes) -> Json:
     """Return the fields of a body. One that is null counts as absent."""
     try:
-        body = json.loads(content.decode())
+        body = json.loads(content.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         body = None
     if not isinstance(body, dict):

@@ -49,10 +49,11 @@ class Logins:
     def _basic(self, proof: str) -> str | None:
         expected = f"{self._login.username}:{self._login.password}".encode(errors="surrogateescape")
         try:
-            is_right = hmac.compare_digest(base64.b64decode(proof, validate=True), expected)
+            # A platform may read the password from the same file, with its line end.
+            given = base64.b64decode(proof, validate=True).rstrip(b"\r\n")
         except ValueError:
             return None
-        return self._login.username if is_right else None
+        return self._login.username if hmac.compare_digest(given, expected) else None
 
     def _bearer(self, token: str) -> str | None:
         self._follow_rotation()

@@ -1,4 +1,4 @@
-"""The broker's settings: the environment variables of VSHN's broker, and three of our own."""
+"""The broker's settings: the environment variables of VSHN's broker, and a few of our own."""
 
 import dataclasses
 import re
@@ -44,8 +44,8 @@ class Settings:
 
 
 def read_settings(environment: Mapping[str, str]) -> Settings:
-    """An empty variable counts as unset."""
-    env = {name: value for name, value in environment.items() if value}
+    """An empty variable counts as unset. The line end that a file gives a value is dropped."""
+    env = {name: value for name, it in environment.items() if (value := it.rstrip("\r\n"))}
     login = _login(env)
     namespace = env.get("OSB_NAMESPACE", "")
     if not re.fullmatch(r"(?!-)[-a-z0-9]{1,63}(?<!-)", namespace):

@@ -137,7 +137,9 @@ class Cluster:
         headers["User-Agent"] = "bp-crossplane"
         # Asked each time, since the library then renews a token that has expired.
         if token := self._client.configuration.get_api_key_with_prefix("BearerToken"):
-            headers["Authorization"] = token.strip()
+            token = headers["Authorization"] = token.strip()
+            if not (token.isascii() and token.isprintable()):  # Python's refusal would quote it
+                raise ClusterError("the kubeconfig's token must be one line of ASCII; mend it")
         url = f"{self.address.rstrip('/')}{path}?{urlencode(query or {})}"
         try:
             response = self._client.call_api(

@@ -4,14 +4,14 @@ import functools
 import os
 import threading
 from pathlib import Path
-from typing import Any
 
+import yaml
 from kubernetes.client import ApiClient, Configuration
 from kubernetes.config import ConfigException, load_incluster_config
-from kubernetes.config.kube_config import KubeConfigLoader, KubeConfigMerger
+from kubernetes.config.kube_config import ConfigNode, KubeConfigLoader
 from urllib3 import Retry
 
-from bp_crossplane.cluster.client import Cluster
+from bp_crossplane.cluster.client import Cluster, Json
 from bp_crossplane.errors import InputError
 
 MOST_CONNECTIONS = 32
@@ -39,16 +39,16 @@ def connect(kubeconfig: str | None = None, context: str | None = None) -> Cluste
 
 def _load(paths: str, context: str | None, configuration: Configuration) -> list[tuple[str, str]]:
     """Fill the configuration. Returns the headers of impersonation, which the library ignores."""
-    files = [Path(path).expanduser() for path in paths.split(os.pathsep)]
-    if not any(file.is_file() for file in files):
+    named = (Path(path).expanduser() for path in paths.split(os.pathsep))
+    if not (files := [file for file in named if file.is_file()]):
         raise InputError(f"there is no kubeconfig at {paths}; give --kubeconfig, or set KUBECONFIG")
     try:
         with _PARSING:
-            merged = _parsed(paths, *(file.read_bytes() for file in files if file.is_file()))
+            merged = _merged(*((str(file), file.read_bytes()) for file in files))
         loader = KubeConfigLoader(merged, active_context=context, config_base_path=None)
         loader.load_and_set(configuration)
         name = loader.current_context["context"].get("user")
-        entry = merged.safe_get("users") and merged["users"].get_with_name(name, safe=True)
+        entry = merged["users"].get_with_name(name, safe=True)
         user = (entry and entry.value.get("user")) or {}
     except Exception as error:  # a YAML error would quote the file, with its tokens
         reason = error if isinstance(error, ConfigException) else type(error).__name__
@@ -57,7 +57,22 @@ def _load(paths: str, context: str | None, configuration: Configuration) -> list
     return headers + [("Impersonate-Group", group) for group in user.get("as-groups") or []]
 
 
+# A fleet's kubeconfig takes seconds to parse, so all its sovereigns share the result.
 @functools.lru_cache(maxsize=1)
-def _parsed(paths: str, *_contents: bytes) -> Any:
-    """A fleet's kubeconfig takes seconds to parse, so all its sovereigns share the result."""
-    return KubeConfigMerger(paths).config
+def _merged(*files: tuple[str, bytes]) -> ConfigNode:
+    """Merge as kubectl does: the first file to give a name, or a current context, decides.
+
+    The library's own merger takes the last current context, reads no UTF-16, and has its errors
+    quote a user's whole entry.
+    """
+    configs = [(file, yaml.safe_load(content) or {}) for file, content in files]
+    current = (config.get("current-context") for _, config in configs)
+    merged: Json = {"current-context": next(filter(None, current), None)}
+    for section in ("clusters", "contexts", "users"):
+        entries: dict[str, ConfigNode] = {}
+        for file, config in configs:
+            for entry in config.get(section) or []:
+                node = ConfigNode(f"{section}[{entry['name']}]", entry, file)
+                entries.setdefault(entry["name"], node)
+        merged[section] = [*entries.values()]
+    return ConfigNode("kubeconfig", merged)
