@@ -211,6 +211,17 @@ def test_a_providers_own_error_is_quoted_without_secrets_or_control_characters(r
     assert [each.kind for each in cause.through] == ["XHetznerServer", "Server"]
 
 
+def test_of_an_object_that_may_hold_a_secrets_values_only_the_metadata_is_asked_for(running):
+    running.add(WEB)
+    manifest = {"kind": "Secret", "data": {"password": "aHVudGVyMg=="}}
+    spec = {"forProvider": {"manifest": manifest}}
+    copy = running.put(made("kubernetes.crossplane.io/v1alpha2", "Object", "copy", spec=spec))
+    copy["metadata"]["deletionTimestamp"] = LONG_AGO
+
+    assert running.causes() == [("Object", "copy", "DeletionStuck")]
+    assert "Server" in running.listed_whole and "Object" not in running.listed_whole
+
+
 def test_a_composed_secret_is_never_asked_for(running):
     running.add(WEB)
     secret = {"apiVersion": "v1", "kind": "Secret", "name": "a", "namespace": "default"}

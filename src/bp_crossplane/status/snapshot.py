@@ -24,6 +24,8 @@ PACKAGES = [("pkg.crossplane.io/v1", kind) for kind in ("Function", "Provider")]
 XRDS = ("apiextensions.crossplane.io/v1", "CompositeResourceDefinition")
 USAGES = ("protection.crossplane.io/v1beta1", "ClusterUsage")
 PROVIDER_CONFIG = "ProviderConfig"
+# provider-kubernetes saves the values of a Secret that it copies in the spec of its Object.
+_ONLY_METADATA = ("kubernetes.crossplane.io", "Object")
 _REQUESTS_AT_ONCE = 4
 
 
@@ -142,13 +144,20 @@ class _Reader:
             for each in served
             if (each.api_version, each.kind) in wanted
         ]
-        lists = side_by_side(lambda it: [*cluster.list(it)], resources, _REQUESTS_AT_ONCE)
+        lists = side_by_side(self._list, resources, _REQUESTS_AT_ONCE)
         for resource, objects in zip(resources, lists, strict=True):
             snapshot.listed.add(group_kind((resource.api_version, resource.kind)))
             for obj in objects:
                 obj |= {"apiVersion": resource.api_version, "kind": resource.kind}
                 obj["metadata"].pop("managedFields", None)  # most of its size
                 snapshot.objects[Identity.of(obj)] = obj
+
+    def _list(self, resource: "Resource") -> list[Json]:
+        if group_kind((resource.api_version, resource.kind)) != _ONLY_METADATA:
+            return [*self._cluster.list(resource)]
+        # The empty forProvider still marks each as a managed resource.
+        found = self._cluster.list(resource, only_metadata=True)
+        return [each | {"spec": {"forProvider": {}}} for each in found]
 
 
 def group_kind(type_meta: TypeMeta) -> GroupKind:

@@ -40,6 +40,7 @@ class Running(WebService):
     def __init__(self, folder, name=NORTH):
         super().__init__()
         self.folder, self.name, self.paths, self.in_git = folder, name, [], []
+        self.listed_whole = set()
         self.objects = flux_objects(folder.load(name))
         for kind, package in (("Provider", "provider-hetzner"), ("Function", "function-python")):
             self.put(made("pkg.crossplane.io/v1", kind, package, status=package_status(kind)))
@@ -111,6 +112,9 @@ class Running(WebService):
             return 200, {"resources": [{"kind": it, "name": plural_of(it)} for it in kinds]}
         if len(steps) == 3:
             items = [each for each in objects if plural_of(each["kind"]) == steps[2]]
+            if "as=PartialObjectMetadataList" in headers["Accept"]:
+                items = [{"metadata": each["metadata"]} for each in items]
+            self.listed_whole |= {each["kind"] for each in items if "kind" in each}
             query = parse_qs(url.query)
             start = int(query.get("continue", [0])[0])
             end = start + int(query["limit"][0])
