@@ -7,7 +7,7 @@ import pytest
 
 from bp_crossplane.manifests import parse_documents
 from support.harness.cli import bp
-from support.harness.first_release import released_bp
+from support.harness.first_release import released_bp, within
 from support.harness.programs import need
 from support.plan.repository import FleetRepository
 
@@ -80,15 +80,7 @@ def test_an_edit_is_planned_as_it_was(fleet, release):
 
     assert "outage" in json.dumps(then)
     assert within(now, then) == then
-
-
-def within(now, then):
-    """A JSON value without the keys that the older one lacks, since new keys break no reader."""
-    if isinstance(now, dict) and isinstance(then, dict):
-        return {key: within(now[key], then[key]) for key in then if key in now}
-    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(within, now, then))
-    return now
+    assert bp("plan", "--base", "HEAD", cwd=fleet.root).returncode == 3
 
 
 def test_its_claims_keep_their_composed_resources(fleet, release):

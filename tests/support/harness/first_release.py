@@ -35,6 +35,15 @@ def released_bp(release):
     return functools.partial(bp, forks=_forks_of(release))
 
 
+def within(now, then):
+    """A JSON value without the keys that the older one lacks, since new keys break no reader."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: within(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(within, now, then))
+    return now
+
+
 @functools.cache
 def _forks_of(release):
     return ForkServer(PYTHONPATH=release / "src")
