@@ -14,7 +14,7 @@ from support import REPO
 from support.adopt.states import HCLOUD, SOUTH, Item, hcloud, stored
 from support.harness.manual import blocks
 
-(ADOPTERS,) = blocks("docs/reference/bp/adopt.md", "python")
+(ADOPTERS,) = blocks("docs/reference/extending/adopters.md", "python")
 ZONE_ID = "zones/Z0 ß/example.org"
 ZONE = Item(
     "dns_zone",
@@ -219,7 +219,7 @@ def test_an_alias_that_two_providers_have_needs_the_providers_name(site, sources
 
 @pytest.mark.parametrize("record", [Adopter, PartAdopter, TerraformProvider])
 def test_the_manual_explains_every_field(record):
-    manual = (REPO / "docs/reference/bp/adopt.md").read_text()
+    manual = (REPO / "docs/reference/extending/adopters.md").read_text()
     table = manual.partition(f"| `{record.__name__}` |")[2].partition("\n\n")[0]
 
     assert [f.name for f in dataclasses.fields(record) if f"`{f.name}`" not in table] == []

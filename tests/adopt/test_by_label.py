@@ -40,7 +40,7 @@ def read(site, selector="team=blue", cluster=NORTH):
 
 def test_the_manual_adopts_and_takes_over_with_no_state(site, project):
     project.named("ssh_key", "ours")["labels"] = {"cluster": "north"}
-    calls = [words for words in commands("docs/reference/bp/adopt.md", "bp") if "--label" in words]
+    calls = [words for words in commands("docs/guides/adoption.md", "bp") if "--label" in words]
     first, second = (bp(*words, cwd=site.root, env=project.environment) for words in calls)
     assert (first.returncode, first.stderr) == (0, "")
     assert "  hcloud_ssh_key ours: HetznerSSHKey ours-" in first.stdout

@@ -15,7 +15,8 @@ from support.harness.cli import bp
 from support.harness.manual import blocks
 from support.harness.programs import need
 
-MANUAL = (REPO / "docs/reference/bp/adopt.md").read_text()
+GUIDE = (REPO / "docs/guides/adoption.md").read_text()
+REFERENCE = "docs/reference/bp/adopt.md"
 
 
 def test_the_manual_takes_the_sample_from_an_empty_folder_to_ownership(tmp_path):
@@ -25,7 +26,7 @@ def test_the_manual_takes_the_sample_from_an_empty_folder_to_ownership(tmp_path)
     secure.mkdir()
     shutil.copy(SAMPLE, secure / "before.tfstate")
     (secure / "after.tfstate").write_text(json.dumps(sample() | {"resources": []}))
-    commands = re.findall(r"^ *bp (.*)", MANUAL, re.MULTILINE)
+    commands = re.findall(r"^ *bp (.*)", GUIDE, re.MULTILINE)
     commands = [each for each in commands if "--label" not in each]
     for command in ["init", f"add-cluster {NORTH}", *commands]:
         result = bp(*shlex.split(command.replace("/secure", "../secure")), cwd=site.root)
@@ -39,8 +40,8 @@ def test_the_repository_and_the_manual_show_what_the_sample_gives(site):
     site.adopt(sample())
     written = site.claims_file.read_text()
     assert written == Site(REPO).claims_file.read_text()
-    assert blocks("docs/reference/bp/adopt.md", "yaml")[0] in written
-    assert f"{MAX_STATE_BYTES // 2**20} MiB" in MANUAL
+    assert blocks(REFERENCE, "yaml")[0] in written
+    assert f"{MAX_STATE_BYTES // 2**20} MiB" in (REPO / REFERENCE).read_text()
 
 
 def test_an_untidy_estate_validates_with_no_hand_edit(site):

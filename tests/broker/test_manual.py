@@ -1,4 +1,4 @@
-"""The commands, values and settings of docs/reference/platform/broker.md."""
+"""The commands, values and settings of the broker's guide and reference."""
 
 import json
 import re
@@ -14,14 +14,14 @@ from support.harness.cli import run
 from support.harness.manual import blocks, commands
 from support.release.publishing import flags_of
 
-PAGE = "docs/reference/platform/broker.md"
-TEXT = (REPO / PAGE).read_text()
+GUIDE, PAGE = "docs/guides/broker.md", "docs/reference/platform/broker.md"
+TEXT = (REPO / GUIDE).read_text() + (REPO / PAGE).read_text()
 
 
 def test_its_requests_provision_the_example(broker, tmp_path):
     if not shutil.which("curl"):
         pytest.skip("needs curl")
-    (script,) = (block for block in blocks(PAGE, "sh") if "curl" in block)
+    (script,) = (block for block in blocks(GUIDE, "sh") if "curl" in block)
     script = script.replace("127.0.0.1:8080", broker.address).replace('"$@";', '"$@" && echo;')
     script = script.replace("/sessions", "/from-the-manual")  # other tests use the example's name
     done = run("bash", "-ec", script, cwd=tmp_path, env=LOGIN | {"no_proxy": "*"})
@@ -31,12 +31,12 @@ def test_its_requests_provision_the_example(broker, tmp_path):
 
 
 def test_its_values_are_the_charts(shop):
-    for block in blocks(PAGE, "yaml"):
+    for block in blocks(GUIDE, "yaml") + blocks(PAGE, "yaml"):
         (values,) = parse_documents(block, PAGE)
         assert shop.blueprint.check_values(shop.blueprint.values(values.data)) == []
     broker = shop.blueprint.default_values["offerings"]["broker"]
     assert [name for name in broker if f"`{name}`" not in TEXT] == []
-    login, listing = commands(PAGE, "kubectl")
+    login, listing = commands(GUIDE, "kubectl") + commands(PAGE, "kubectl")
     assert {broker["namespace"], broker["loginSecret"]} <= {*login}
     assert shop.api.kubectl(*listing).returncode == 0
 

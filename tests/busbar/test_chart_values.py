@@ -101,7 +101,7 @@ def test_the_notes_name_every_secret(packaged_chart, apiserver, tmp_path):
 
 
 def test_the_manuals_command_makes_the_secret_that_the_defaults_name(bare_apiserver, tmp_path):
-    (command,) = blocks("docs/reference/platform/busbar.md", "sh")
+    (command,) = blocks("docs/guides/busbar.md", "sh")
     for name in ("admin-token", "credentials.json"):
         (tmp_path / name).write_text("text")
     program, *words = shlex.split(command.replace("\\\n", ""))

@@ -103,7 +103,7 @@ def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_pat
     # Even with every family on, a Secret's 1 MiB has room for a fleet's own APIs.
     assert size < 2**20 * 0.85
 
-    for line in "".join(blocks("docs/guides/upgrading.md", "sh")[2:]).splitlines():
+    for line in "".join(blocks("docs/guides/uninstalling.md", "sh")[1:]).splitlines():
         if line.startswith("helm uninstall"):
             before = present()
             shell(line)

@@ -75,7 +75,7 @@ def test_a_real_server_accepts_each_way_to_log_in_and_the_pods_it_makes(
     apiserver.load_crds(it for it in crds if it["spec"]["names"]["kind"] == "ProviderConfig")
     apiserver.ensure_namespace("crossplane-system")
     shown = {"hetzner": {"enabled": False}}
-    for text in blocks("docs/reference/platform/clouds.md", "yaml"):
+    for text in blocks("docs/guides/clouds.md", "yaml"):
         shown |= parse_documents(text, "page")[0].data.get("values", {})
     assert shown.keys() >= {*CLOUDS}
     objects = [obj for stage in STAGES for obj in template_chart(packaged_chart, stage, shown)]

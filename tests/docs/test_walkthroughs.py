@@ -37,8 +37,7 @@ def follow(page, folder, *skipped):
 @pytest.mark.parametrize(
     "page",
     [
-        "docs/reference/platform/chart.md",
-        "docs/guides/recipes.md",
+        "docs/reference/bp/validate.md",
         "docs/reference/platform/hetzner-cluster.md",
     ],
 )
@@ -90,7 +89,7 @@ def test_the_chart_is_installed_from_where_the_build_leaves_it(tmp_path):
 
 
 def test_kubectl_stores_the_token_as_the_provider_reads_it(bare_apiserver, tmp_path):
-    (command,) = blocks("docs/reference/platform/hetzner.md", "sh")
+    (command,) = blocks("docs/guides/hetzner.md", "sh")
     bare_apiserver.ensure_namespace("crossplane-system")
     path = f"{need('kubectl').parent}{os.pathsep}{os.environ['PATH']}"
     env = {
@@ -109,7 +108,7 @@ def test_kubectl_stores_the_token_as_the_provider_reads_it(bare_apiserver, tmp_p
 
 
 def test_opentofu_writes_the_same_secret(tmp_path):
-    (lines,) = blocks("docs/reference/platform/hetzner.md", "hcl")
+    (lines,) = blocks("docs/guides/hetzner.md", "hcl")
     (tmp_path / "main.tf").write_text(f'variable "hcloud_token" {{ default = "{TOKEN}" }}\n{lines}')
 
     result = run(
@@ -123,12 +122,12 @@ def test_opentofu_writes_the_same_secret(tmp_path):
 
 
 def test_a_dump_of_the_cluster_replays_a_reconcile(clone):
-    (words,) = commands("docs/guides/troubleshooting.md", "bp")
+    words = commands("docs/guides/troubleshooting.md", "bp")[-1]
     cluster = example_life(objects_in(clone / words[1]))
     items = [obj for member in cluster.members.values() for obj in member.objects.values()]
     (clone / words[3]).write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
 
-    replayed = parse_documents(follow("docs/guides/troubleshooting.md", clone), "stdout")
+    replayed = parse_documents(follow("docs/guides/troubleshooting.md", clone, "status"), "stdout")
 
     statuses = [each.data["status"] for each in replayed if each.data["kind"].startswith("X")]
     assert statuses == [member.status for member in cluster.members.values()]
@@ -142,11 +141,24 @@ def test_every_reason_that_a_hetzner_claim_gives_is_explained():
         for composition in api.compositions.values()
     ]
     reasons = set(re.findall(r'(?:not_ready\(\s*|reason = )"(\w+)"', "".join(scripts)))
-    page = (REPO / "docs/guides/troubleshooting.md").read_text()
+    page = (REPO / "docs/reference/platform/hetzner.md").read_text()
     assert len(reasons) > 10
     assert {reason for reason in reasons if f"`{reason}`" not in page} == set()
 
 
-def test_the_readmes_commands_run_and_its_plan_is_the_tested_one(clone):
+def test_the_readmes_commands_run(clone):
     assert "kind: XHetznerServer" in follow("README.md", clone, "test", "plan")
-    assert blocks("README.md", "console") == blocks("docs/reference/bp/plan.md", "console")
+
+
+def test_the_readmes_plan_is_that_of_its_claim(fleet_repository):
+    (claim,) = blocks("README.md", "yaml")
+    command, shown = blocks("README.md", "console")[0].removeprefix("$ bp ").split("\n", 1)
+    fleet_repository.claims(parse_documents(claim, "README.md")[0].data)
+    claims = fleet_repository.infrastructure() / "claims.yaml"
+    claims.write_text(claim)
+    fleet_repository.commit()
+    claims.write_text(claim.replace("cx33", "cx43"))
+
+    result = bp(*command.split(), cwd=fleet_repository.root)
+
+    assert re.sub(r"\(\w{7}\)", "(5d1c0a7)", result.stdout, count=1) == shown

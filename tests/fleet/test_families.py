@@ -15,7 +15,7 @@ cloud: {name: toy}
 providers:
   provider-toy: {package: registry.example.net/toy/provider-toy:v1.0.0, activate: ["*.toy.io"]}
 """
-[RULES] = blocks("docs/reference/platform/fleet.md", "python")
+[RULES] = blocks("docs/reference/extending/families.md", "python")
 
 
 def add_family(fleet, **files):

@@ -38,9 +38,7 @@ def test_the_first_steps_give_a_clean_fleet_and_a_ready_claim(followed):
 def test_the_cluster_commands_name_what_those_steps_make(followed):
     folder, output = followed
     sovereign = Fleet(Workspace(folder)).load("try.example.net")
-    # The manifests end where a later command lists the files that it wrote.
-    manifests = re.split(r"\n(?:clusters|\.github)/", output[output.index("apiVersion:") :])[0]
-    rendered = parse_documents(manifests, "")
+    rendered = parse_documents(output[output.index("apiVersion:") :], "")
     made = {
         (it["metadata"].get("namespace"), f"{it['kind'].lower()}/{it['metadata']['name']}")
         for it in (each.data for each in sovereign.objects + sovereign.infrastructure + rendered)

@@ -89,6 +89,6 @@ def test_rules_between_claims_hold_for_a_file_alone(fleet, name):
 
 
 def test_the_manual_lists_every_rule_that_has_a_fixture():
-    manual = (REPO / "docs/reference/platform/fleet.md").read_text()
+    manual = (REPO / "docs/reference/bp/rules.md").read_text()
     rules = {rule for _, rule in MARK.findall(repr(CASES))}
     assert {rule for rule in rules if f"`{rule}`" not in manual} == set()

@@ -1,9 +1,10 @@
-"""docs/reference/platform/offerings.md, followed from start to end."""
+"""The guide to offerings, followed from start to end, and their reference."""
 
 import shlex
 
 from bp_crossplane.blueprint import template_chart
 from bp_crossplane.blueprint.offerings.language import load_language, offering_script
+from bp_crossplane.fleet import init_fleet
 from bp_crossplane.manifests import parse_documents
 from bp_crossplane.workspace import Workspace
 from support import REPO
@@ -12,12 +13,15 @@ from support.harness.cli import bp
 from support.harness.manual import blocks
 from support.harness.programs import need
 
-PAGE = "docs/reference/platform/offerings.md"
+PAGE, REFERENCE = "docs/guides/offerings.md", "docs/reference/platform/offerings.md"
 
 
 def test_the_steps_add_a_service(tmp_path):
     need("helm")
     definition, instance, values = blocks(PAGE, "yaml")
+    init_fleet(
+        Workspace(tmp_path), "oci://ghcr.io/acme", "https://github.com/acme/fleet.git", "acme/fleet"
+    )
     write_offering(tmp_path, definition, "queue.yaml")
     (tmp_path / "orders.yaml").write_text(instance)
     printed = {}
@@ -31,6 +35,7 @@ def test_the_steps_add_a_service(tmp_path):
     assert release["forProvider"]["values"]["retention"] == "168h"
     assert release["providerConfigRef"] == {"name": "services"}
     assert '"name": "triple"' in printed["catalog"]
+    assert "CompositeQueueInstance" in (tmp_path / "clusters/_bundle/resourceset.yaml").read_text()
     (switched_on,) = parse_documents(values, "values")
     configs = template_chart(tmp_path / printed["build"].strip(), "configs", switched_on.data)
     assert "services" in {config["metadata"]["name"] for config in configs}
@@ -41,5 +46,5 @@ def test_the_page_names_all_that_the_script_supports():
     operations = [name for kind in language.OPERATIONS.values() for name in kind]
     verbs = [f"%{verb}" for verb in language.VERBS]
     names = [*language.PATCH_TYPES, *language.TRANSFORMS, *operations, *verbs]
-    text = (REPO / PAGE).read_text(encoding="utf-8")
+    text = (REPO / REFERENCE).read_text(encoding="utf-8")
     assert [name for name in names if f"`{name}`" not in text] == []

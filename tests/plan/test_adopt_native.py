@@ -28,7 +28,7 @@ def test_the_command_prints_what_the_manual_shows_and_never_switches(repo):
     assert repo.git("status", "--short") == ""
 
     done = bp(*command, cwd=repo.root)
-    (shown,) = blocks(REPO / "docs/reference/bp/adopt-native.md", "console")
+    (shown,) = blocks(REPO / "docs/guides/switching.md", "console")
     assert (f"$ bp {' '.join(command)}\n{done.stdout}", done.returncode) == (shown, 0)
     assert [line.rpartition(EAST)[2] for line in repo.git("status", "--short").splitlines()] == [
         "/infrastructure/kustomization.yaml",

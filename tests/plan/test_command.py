@@ -21,7 +21,7 @@ EAST = "east.example.net"
 
 def test_the_manual_shows_a_real_plan(repo):
     command, shown = (
-        blocks("docs/reference/bp/plan.md", "console")[0].removeprefix("$ bp ").split("\n", 1)
+        blocks("docs/guides/reviewing.md", "console")[0].removeprefix("$ bp ").split("\n", 1)
     )
     claims = example("sovereign")
     repo.claims(*claims)

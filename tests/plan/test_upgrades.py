@@ -87,7 +87,7 @@ def test_the_upgrade_from_the_first_release_touches_no_cloud_resource(repo, rele
     assert built.returncode == 0, built
     [archive] = tmp_path.glob("old/dist/*.tgz")
     plan = repo.plan(base_chart=history.packaged_chart(archive))
-    # The Valkey example gains two values, which docs/guides/upgrading.md announces.
+    # The Valkey example gains two values, which the manual announces.
     changed = [(it.claim, it.action, it.hazards) for it in changes_of(plan) if it.claim]
     assert plan.blueprint and changed == [("CompositeValkeyInstance sessions", "changed", ())]
 

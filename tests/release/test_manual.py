@@ -1,6 +1,5 @@
 """The commands and manifests of the manual, with a loopback registry for the public ones."""
 
-import re
 import shlex
 import shutil
 
@@ -8,11 +7,11 @@ from bp_crossplane.blueprint.semver import allows
 from bp_crossplane.fleet import ISSUER, signer_identity
 from bp_crossplane.kube import Kinds
 from bp_crossplane.manifests import parse_documents
-from support import REPO
 from support.harness.manual import blocks
 from support.release.publishing import flags_among, flags_of
 
 PAGE = "docs/reference/bp/publish.md"
+GUIDE = "docs/guides/releasing.md"
 PUBLIC = "ghcr.io/acme"
 
 
@@ -25,7 +24,9 @@ def test_the_commands_publish_what_the_manifests_pull(publisher):
         shutil.copy(publisher.key.with_suffix(suffix), publisher.root)
     here = publisher.url.removeprefix("oci://")
     ran = []
-    for line in "".join(blocks(PAGE, "sh")).replace(PUBLIC, here).splitlines():
+    for line in (
+        "".join(blocks(GUIDE, "sh") + blocks(PAGE, "sh")).replace(PUBLIC, here).splitlines()
+    ):
         program, task, *flags = shlex.split(line, comments=True)
         if program == "cosign":
             publisher.run(program, task, *flags, "--allow-http-registry")
@@ -58,9 +59,3 @@ def test_flux_admits_the_manifests_and_they_trust_the_release_workflow(publisher
     assert objects[0]["spec"]["verify"]["matchOIDCIdentity"] == [
         {"issuer": ISSUER, "subject": signer_identity("acme/fleet")}
     ]
-
-
-def test_every_flag_is_in_the_manual():
-    assert flags_of("publish") | flags_of("crds") <= set(
-        re.findall(r"--[a-z-]+", (REPO / PAGE).read_text())
-    )

@@ -51,7 +51,7 @@ def test_the_manuals_report_is_what_a_fleet_prints(running, north, tmp_path):
         as_json = status(running, "--format", "json")
 
     assert (text.returncode, text.stderr) == (3, "")
-    assert text.stdout == blocks(MANUAL, "text")[0]
+    assert text.stdout == blocks("docs/guides/troubleshooting.md", "text")[0]
     assert (healthy.returncode, len(healthy.stdout.splitlines())) == (0, 2)
     assert as_json.returncode == 2
     report = json.loads(as_json.stdout)
@@ -174,7 +174,7 @@ def test_each_reason_with_advice_is_one_that_a_script_gives():
 def test_a_fleets_own_advice_is_read_and_checked(north):
     path = north.root / "platform/crossplane/families/hetzner/advice.yaml"
     path.parent.mkdir(parents=True)
-    path.write_text(blocks(MANUAL, "yaml")[1])
+    path.write_text(blocks("docs/reference/extending/families.md", "yaml")[0])
     blueprint = north.blueprint()
     family = blueprint.families["hetzner"]
     assert [entry.cause for entry in read_advice(family)] == ["credentials", "claim"]

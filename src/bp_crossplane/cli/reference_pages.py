@@ -1,16 +1,18 @@
-"""The manual's pages on bp itself, written from its tasks, exit codes, hazards and rules."""
+"""The manual's pages on bp itself: its tasks, exit codes, hazards, rules and advice."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bp_crossplane.blueprint import Blueprint
+from bp_crossplane.blueprint.advice import ADVICE, read_advice
 from bp_crossplane.blueprint.reference import notice, page_text, row, table
 from bp_crossplane.cli.failures import EXIT_CODES
 from bp_crossplane.cli.frame import Command, collect_tasks
 from bp_crossplane.cli.parsing import TaskParser
 from bp_crossplane.manifests import Json, read_documents
 from bp_crossplane.plan.model import ACCEPTABLE, HazardType
+from bp_crossplane.status.claims import COMMON_ADVICE
 
 _PACKAGE = Path(__file__).parents[1]
 _FINDINGS = "findings.yaml"
@@ -19,7 +21,12 @@ _HAZARDS = "plan/hazards.yaml"
 
 def bp_pages(blueprint: Blueprint) -> dict[str, str]:
     """Return the pages, by their path in the reference."""
-    pages = {"commands": _commands(), "hazards": _hazards(), "rules": _rules(blueprint)}
+    pages = {
+        "commands": _commands(),
+        "hazards": _hazards(),
+        "rules": _rules(blueprint),
+        "advice": _advice(blueprint),
+    }
     return {f"bp/{name}.md": page_text(lines) for name, lines in pages.items()}
 
 
@@ -86,6 +93,20 @@ def _rules(blueprint: Blueprint) -> Iterator[str]:
             for rule, finds in found.items()
         ]
         yield from (f"## {topic}", "", *table(("Rule", "Error", "Warning"), rows))
+
+
+def _advice(blueprint: Blueprint) -> Iterator[str]:
+    yield from (notice("the source", f"a family's {ADVICE}"), "", "# Advice", "")
+    yield "What [`bp status`](status.md) advises for each reason of the `Fulfilled` condition."
+    yield from ("The first row that fits counts, and a family's own rows come first.", "")
+    families = {family.name: read_advice(family) for family in blueprint.families.values()}
+    for name, entries in (families | {"Every family": list(COMMON_ADVICE)}).items():
+        if rows := [row(_codes(it.reasons), _codes(it.containing), it.do) for it in entries]:
+            yield from (f"## {name}", "", *table(("Reason", "If the message has", "Do"), rows))
+
+
+def _codes(words: Iterable[str]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
 
 
 def _cell(cases: str | list[str]) -> str:

@@ -16,6 +16,7 @@ outage:
   - >-
     A field changes that a kind table marks so. For example, a resize powers a server off, and
     `backups: false` erases the backups.
+  - A database keeps its backups for a shorter time.
   - >-
     [Traffic is cut](plan.md#cut-traffic).
   - A renamed claim leaves its resource behind and asks for a second one like it.

@@ -12,7 +12,7 @@ from bp_crossplane.status.snapshot import PACKAGES, Snapshot, Trail, group_kind
 
 PAUSED = "crossplane.io/paused"
 # Reasons that any script may give. A family's own advice comes first.
-_COMMON_ADVICE = (
+COMMON_ADVICE = (
     Advice(["WaitingForSecret"], "Create or mend the Secret that the message names."),
     Advice(["ProviderError"], "A passing error heals by itself. Otherwise mend what it names."),
 )
@@ -77,7 +77,7 @@ class Claim:
         return [problem]
 
     def advice_for(self, reason: str, message: str) -> Advice | None:
-        entries = (*self.advice, *_COMMON_ADVICE)
+        entries = (*self.advice, *COMMON_ADVICE)
         return next((each for each in entries if each.fits(reason, message)), None)
 
     @property
