@@ -2,8 +2,9 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from bp_crossplane.adopt.decisions import Verdict
 from bp_crossplane.adopt.existing import CLAIMS_FILE, text_to_edit
 from bp_crossplane.adopt.native_claims import Candidate, NativeClaims
 from bp_crossplane.adopt.native_commits import Commit, commits_of
@@ -25,8 +26,6 @@ from bp_crossplane.manifests import (
     some,
 )
 from bp_crossplane.parity import Reading, read_native
-
-Verdict = Literal["adopted", "claimed", "left", "refused"]
 
 _HEADER = """\
 # Resources that the native plane made. Nothing applies these claims until the plane is crossplane.

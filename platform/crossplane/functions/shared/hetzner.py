@@ -25,17 +25,7 @@ from shared.hetzner_objects import (
     reported,
 )
 from shared.hetzner_updates import Updates
-from shared.hetzner_usages import (
-    DELETES,
-    GOES,
-    STAYS,
-    Used,
-    add_usage,
-    hold,
-    tag,
-    used_by,
-    uses_label,
-)
+from shared.hetzner_usages import DELETES, Used, add_usage, hold, tag, used_by, uses_labels
 from shared.managed import (
     has_answered,
     is_absent,
@@ -197,9 +187,7 @@ class Parent:
         if (resource := xr.desired.get(self.key)) is None:
             return
         used = sorted(self.used - {(self.kind.api_version, self.kind.kind, self.id)})
-        fate = GOES if self.deletable else STAYS
-        labels = {uses_label(kind, resource_id): fate for _, kind, resource_id in used}
-        labels |= self.object_labels
+        labels = uses_labels(used, goes=self.deletable) | self.object_labels
         # Its users hold it even while it would be left, since that can change before they notice.
         if self.id and (self.deletable or LEFT_FOR in self._marks):
             labels[DELETES] = tag(self.kind.kind, self.id)

@@ -58,6 +58,11 @@ def uses_label(kind: str, resource_id: str) -> str:
     return f"uses.{GROUP}/{tag(kind, resource_id)}"
 
 
+def uses_labels(used: list[Used], *, goes: bool) -> dict[str, str]:
+    """Label a user with what it uses, and with whether it goes with its claim."""
+    return {uses_label(kind, resource_id): GOES if goes else STAYS for _, kind, resource_id in used}
+
+
 def users(xr: Composite, kind: str, resource_id: str, fate: str) -> set[str]:
     """Name the claimed users of a resource that have that fate, as in `server 123`."""
     return {
