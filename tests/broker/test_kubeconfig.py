@@ -41,6 +41,17 @@ def test_among_several_files_the_first_current_context_counts(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("text", "words"),
+    [("kind: Config\n\tusers: []\n", "line 2 is not valid YAML"), ("", "give --context")],
+)
+def test_a_mistake_is_named(tmp_path, text, words):
+    (tmp_path / "a").write_text(text)
+
+    with pytest.raises(BpError, match=words):
+        connect(str(tmp_path / "a"))
+
+
+@pytest.mark.parametrize(
     "user",
     [
         "token: hush",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import jsonschema_rs
 import pytest
@@ -195,3 +196,13 @@ def test_the_editor_marks_a_misspelt_field(file, right, wrong, repository):
     text = (REPO / file).read_text().replace(f"{right}:", f"{wrong}:")
 
     assert f"'{wrong}' was unexpected" in "".join(faults(repository, file, objects(text)))
+
+
+def test_files_that_git_checked_out_with_windows_line_ends_are_still_ours(set_up, tmp_path):
+    set_up()
+    for path in filter(Path.is_file, tmp_path.glob(".[gsv]*/**/*")):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    workspace = Workspace(tmp_path)
+
+    assert [note for note in add_workflows(workspace).notes if "Kept" in note] == []
+    assert update_schemas(workspace) == []

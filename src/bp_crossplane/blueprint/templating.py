@@ -16,6 +16,18 @@ from bp_crossplane.manifests import Document, FindingsError, parse_source, read_
 from bp_crossplane.workspace import Workspace, is_installed
 
 COMPOSITIONS = "platform/crossplane/compositions"
+# No YAML token starts with @, and the marks of Helm, Flux, GitHub and a shell pass through.
+DIALECT: dict[str, Any] = {
+    "variable_start_string": "@{",
+    "variable_end_string": "}@",
+    "block_start_string": "@%",
+    "block_end_string": "%@",
+    "comment_start_string": "@#",
+    "comment_end_string": "#@",
+    "undefined": jinja2.StrictUndefined,
+    "trim_blocks": True,
+    "keep_trailing_newline": True,
+}
 
 
 class _Environment(jinja2.Environment):
@@ -30,19 +42,7 @@ class Templates:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.files = workspace, workspace.files(COMPOSITIONS)
-        # No YAML token starts with @, and Helm's, Flux's and a ResourceSet's marks pass through.
-        self._environment = _Environment(
-            loader=jinja2.FunctionLoader(self._load),
-            undefined=jinja2.StrictUndefined,
-            variable_start_string="@{",
-            variable_end_string="}@",
-            block_start_string="@%",
-            block_end_string="%@",
-            comment_start_string="@#",
-            comment_end_string="#@",
-            trim_blocks=True,
-            keep_trailing_newline=True,
-        )
+        self._environment = _Environment(loader=jinja2.FunctionLoader(self._load), **DIALECT)
 
     def render(self, template: str, name: str) -> Document:
         """Render the one object of a file. Its lines are those of the template, where known."""

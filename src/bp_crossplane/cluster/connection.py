@@ -50,11 +50,19 @@ def _load(paths: str, context: str | None, configuration: Configuration) -> list
         name = loader.current_context["context"].get("user")
         entry = merged["users"].get_with_name(name, safe=True)
         user = (entry and entry.value.get("user")) or {}
-    except Exception as error:  # a YAML error would quote the file, with its tokens
-        reason = error if isinstance(error, ConfigException) else type(error).__name__
-        raise InputError(f"cannot use the kubeconfig {paths} ({reason}); check it") from None
+    except Exception as error:
+        raise InputError(f"cannot use the kubeconfig {paths}: {_problem(error)}") from None
     headers = [("Impersonate-User", user["as"])] if user.get("as") else []
     return headers + [("Impersonate-Group", group) for group in user.get("as-groups") or []]
+
+
+def _problem(error: Exception) -> str:
+    """Only the library's own errors are quoted. Any other may quote the file, with its tokens."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"line {error.problem_mark.line + 1} is not valid YAML; mend it"
+    if "Expected key current-context" in str(error):
+        return "it has no current context; give --context"
+    return f"{error if isinstance(error, ConfigException) else type(error).__name__}; check it"
 
 
 # A fleet's kubeconfig takes seconds to parse, so all its sovereigns share the result.

@@ -1,4 +1,8 @@
-"""Sovereigns, their planes, the bundle, and the rules that span objects."""
+"""Sovereigns, their planes, the bundle, and the rules that span objects.
+
+Start at `sovereign` for what Flux would apply, and at `validation` for how that is checked.
+`scaffold`, `workflows` and `editor` write a new fleet's files.
+"""
 
 from bp_crossplane.fleet.bootstrap import (
     BOOTSTRAP,

@@ -10,7 +10,7 @@ from typing import Any
 from bp_crossplane.blueprint import Blueprint, load_blueprint
 from bp_crossplane.blueprint.offerings.file_schema import file_schema
 from bp_crossplane.fleet.inputs import PROVIDER
-from bp_crossplane.manifests import Json
+from bp_crossplane.manifests import Json, as_saved
 from bp_crossplane.workspace import Workspace, write_files
 
 SCHEMAS = ".schemas"
@@ -55,7 +55,7 @@ def update_schemas(workspace: Workspace) -> list[Path]:
         return []
     files = schema_files(workspace, load_blueprint(workspace))
     with workspace.lock():
-        return write_files({path: files[path] for path in ours})
+        return write_files({path: as_saved(path, files[path]) for path in ours})
 
 
 def _claims(blueprint: Blueprint) -> Json:

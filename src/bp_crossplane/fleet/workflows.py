@@ -9,6 +9,7 @@ from pathlib import Path
 import jinja2
 
 from bp_crossplane.blueprint import load_blueprint
+from bp_crossplane.blueprint.templating import DIALECT
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bootstrap import (
     BOOTSTRAP,
@@ -26,6 +27,7 @@ from bp_crossplane.fleet.origin import (
     origin_url,
 )
 from bp_crossplane.fleet.own_revision import Revision, own_revision
+from bp_crossplane.manifests import as_saved
 from bp_crossplane.workspace import Workspace, installed_source, write_files
 
 CHECK_WORKFLOW = ".github/workflows/fleet-check.yaml"
@@ -70,7 +72,7 @@ def add_workflows(workspace: Workspace) -> Setup:
 
     notes = []
     for path in kept:
-        if not (path.is_file() and path.read_bytes() == files[path].encode()):
+        if not (path.is_file() and path.read_bytes() == as_saved(path, files[path]).encode()):
             advice = f" Merge this into it:\n{files[path].rstrip()}" if path in settings else ""
             notes.append(f"Kept {workspace.display(path)} as it is.{advice}")
     if workflows.keys() & written:
@@ -139,13 +141,7 @@ def _about_release(
 
 
 def _render(workflow: str, **slots: object) -> str:
-    # The marks of the blueprint's templates, which leave GitHub's and the shell's alone.
-    environment = jinja2.Environment(
-        *("@%", "%@", "@{", "}@", "@#", "#@"),
-        loader=jinja2.FileSystemLoader(installed_source(_TEMPLATES)),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    loader = jinja2.FileSystemLoader(installed_source(_TEMPLATES))
+    environment = jinja2.Environment(loader=loader, **DIALECT)
     environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
     return environment.get_template(f"{Path(workflow).name}.template").render(slots)

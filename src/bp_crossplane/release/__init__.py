@@ -1,1 +1,4 @@
-"""Builds the chart and the bundle, and takes them to a registry."""
+"""Builds the chart, the bundle and the broker's image, and takes them to a registry, signed.
+
+`crds` goes the other way: it pulls the CRDs of the pinned packages.
+"""

@@ -1,4 +1,8 @@
-"""Running sovereigns to a report: what is wrong in each, and its first cause. It only reads."""
+"""Running sovereigns to a report: what is wrong in each, and its first cause. It only reads.
+
+`survey` asks the clusters, `snapshot` lists their objects, `diagnosis` finds every problem, and
+`causes` tells causes from their echoes.
+"""
 
 from bp_crossplane.status.model import Difference, Problem, SovereignStatus, Subject
 from bp_crossplane.status.survey import Survey

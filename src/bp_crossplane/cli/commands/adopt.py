@@ -1,4 +1,4 @@
-"""The task that takes over from OpenTofu."""
+"""The task that adopts what exists: from OpenTofu, a cloud, the native plane or a cluster."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -100,18 +100,10 @@ def adopt(
     if from_cluster:
         _recover(workspace, cluster, context, kubeconfig, dry_run)
         return
-    blueprint = load_blueprint(workspace)
     if native:
-        from bp_crossplane.adopt.native import plan_native_adoption
-
-        with workspace.lock():
-            switch = plan_native_adoption(Fleet(workspace), blueprint, cluster)
-            written = _write(workspace, switch.files, dry_run)
-        result("\n".join([*native_lines(switch), *written]))
-        if switch.refused:
-            note(f"error: {count(switch.refused, 'object')} cannot be carried over; see above")
-            raise Exit(code=1)
+        _switch(workspace, cluster, dry_run)
         return
+    blueprint = load_blueprint(workspace)
     with progress() as show:
         if label is not None:
             source = read_labelled(blueprint, Fleet(workspace).load(cluster), label, show)
@@ -144,6 +136,20 @@ def adopt(
         note(warning)
     if refused := sum(entry.verdict == "refused" for entry in adoption.entries.values()):
         note(f"error: {count(refused, 'resource')} cannot be adopted safely; see the reasons above")
+        raise Exit(code=1)
+
+
+def _switch(workspace: Workspace, name: str, dry_run: bool) -> None:
+    from bp_crossplane.adopt.native import plan_native_adoption
+    from bp_crossplane.blueprint import load_blueprint
+    from bp_crossplane.fleet import Fleet
+
+    with workspace.lock():
+        switch = plan_native_adoption(Fleet(workspace), load_blueprint(workspace), name)
+        written = _write(workspace, switch.files, dry_run)
+    result("\n".join([*native_lines(switch), *written]))
+    if switch.refused:
+        note(f"error: {count(switch.refused, 'object')} cannot be carried over; see above")
         raise Exit(code=1)
 
 
