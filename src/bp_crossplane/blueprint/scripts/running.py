@@ -62,10 +62,26 @@ def load_script(text: str) -> Script:
     return Script(text)
 
 
-@kept
 def compiled(text: str, file: str, mode: str) -> CodeType:
-    code: CodeType = compile(text, file, mode)
+    """As `compile`. What is kept serves any folder, since each plan reads its base in a new one."""
+    name = file.rpartition("/")[2]
+    try:
+        code = _compiled(text, name, mode)
+    except SyntaxError as error:
+        error.filename = file
+        raise
+    return code if name == file else _renamed(code, file)
+
+
+@kept
+def _compiled(text: str, name: str, mode: str) -> CodeType:
+    code: CodeType = compile(text, name, mode)
     return code
+
+
+def _renamed(code: CodeType, file: str) -> CodeType:
+    inner = (_renamed(it, file) if isinstance(it, CodeType) else it for it in code.co_consts)
+    return code.replace(co_filename=file, co_consts=tuple(inner))
 
 
 def _execute(text: str) -> dict[str, Any]:
