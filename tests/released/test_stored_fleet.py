@@ -83,20 +83,31 @@ def test_an_edit_is_planned_as_it_was(fleet, release):
     assert bp("plan", "--base", "HEAD", cwd=fleet.root).returncode == 3
 
 
-def test_its_claims_keep_their_composed_resources(fleet, release):
-    def composed(version):
-        text = succeed("render", CLAIMS, "--settled", cwd=fleet.root, release=version)
-        objects = [document.data for document in parse_documents(text, "render")]
-        return {
-            (each["kind"], each["metadata"]["name"], each["metadata"]["annotations"][KEY])
-            for each in objects
-            if KEY in each["metadata"].get("annotations", {})
-        }
+def composed(claims, cwd, release=None):
+    text = succeed("render", claims, "--settled", cwd=cwd, release=release)
+    objects = [document.data for document in parse_documents(text, "render")]
+    return {
+        (each["kind"], each["metadata"].get("name"), each["metadata"]["annotations"][KEY])
+        for each in objects
+        if KEY in each["metadata"].get("annotations", {})
+    }
 
-    then = composed(release)
+
+def test_its_claims_keep_their_composed_resources(fleet, release):
+    then = composed(CLAIMS, fleet.root, release)
 
     assert len(then) > 10
-    assert then <= composed(None)
+    assert then <= composed(CLAIMS, fleet.root)
+
+
+@pytest.mark.parametrize("name", ["busbar", "offering", "pool-allocation", "sovereign"])
+def test_the_examples_keep_theirs_too(release, tmp_path, name):
+    claims = release / f"examples/{name}.yaml"
+
+    then = composed(claims, tmp_path, release)
+
+    assert then
+    assert then <= composed(claims, tmp_path)
 
 
 def test_adopting_the_same_state_again_changes_no_file(fleet, release):
