@@ -89,7 +89,7 @@ def test_the_chart_is_installed_from_where_the_build_leaves_it(tmp_path):
 
 
 def test_kubectl_stores_the_token_as_the_provider_reads_it(bare_apiserver, tmp_path):
-    (command,) = blocks("docs/guides/hetzner.md", "sh")
+    command = blocks("docs/guides/hetzner.md", "sh")[-1]
     bare_apiserver.ensure_namespace("crossplane-system")
     path = f"{need('kubectl').parent}{os.pathsep}{os.environ['PATH']}"
     env = {

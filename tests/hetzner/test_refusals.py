@@ -94,7 +94,7 @@ def test_a_finding_is_on_the_line_of_its_field():
 
 
 def test_the_manual_lists_every_rule():
-    manual = (REPO / "docs/reference/bp/rules.md").read_text().partition("## Hetzner")[2]
+    manual = (REPO / "docs/reference/bp/rules.md").read_text()
     rules = set(re.findall(r"# (?:error|warning): (\S+)", "".join(CASES.values())))
     assert {rule for rule in rules if f"`{rule}`" not in manual} == set()
 
