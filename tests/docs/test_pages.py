@@ -102,6 +102,15 @@ def test_every_link_leads_somewhere():
     assert broken == []
 
 
+def test_every_page_that_the_source_names_exists():
+    folders = ("src", "platform", "charts")
+    files = [
+        it for top in folders for it in (REPO / top).rglob("*") if it.suffix in (".py", ".yaml")
+    ]
+    named = {page for it in files for page in re.findall(r"docs/[\w/-]+\.md", it.read_text())}
+    assert named and [page for page in named if not (REPO / page).exists()] == []
+
+
 def test_every_manifest_parses_and_every_claim_composes():
     blueprint, report = own_blueprint(), Report()
     for page in PAGES:
