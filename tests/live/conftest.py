@@ -12,6 +12,23 @@ from support.live.control_plane import ControlPlane
 from support.live.hetzner_project import HetznerProject
 from support.live.sovereign import Sovereign
 
+# Scenarios share their worker's control plane, so each always has the same ones before it. The
+# groups take about as long as each other. A file that is not listed goes to the last.
+GROUPS = (
+    ("cluster", "status", "http_families", "broker", "aws_plugin"),
+    ("failures", "upgrade", "http_situations"),
+    ("deletion", "plan", "guard"),
+    (),
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        name = item.path.stem.removeprefix("test_")
+        number = next(n for n, group in enumerate(GROUPS) if name in group or not group)
+        item.add_marker(pytest.mark.xdist_group(f"plane-{number}"))
+
 
 def pytest_configure(config):
     # Workers start after this, and inherit the network.

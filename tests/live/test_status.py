@@ -120,8 +120,8 @@ def watched(sovereign, north, monkeypatch):
     # Earlier scenarios leave their claims on the plane, and are no part of this sovereign.
     list_all, earlier, is_recording = Cluster.list, set(), True
 
-    def list_ours(cluster, resource):
-        for obj in list_all(cluster, resource):
+    def list_ours(cluster, resource, **options):
+        for obj in list_all(cluster, resource, **options):
             is_shared = "fluxcd" in resource.api_version or resource.kind in (
                 *("Provider", "Function", "CompositeResourceDefinition", "ProviderConfig"),
             )

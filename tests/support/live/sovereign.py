@@ -10,7 +10,7 @@ from bp_crossplane.blueprint import RESOURCE_KEY
 from support.live.control_plane import NAMESPACE, PAUSED, condition
 from support.provider_http.real import LONG_AGO, PENDING, SUCCEEDED
 
-PATIENCE = int(os.environ.get("BP_LIVE_PATIENCE", "300"))
+PATIENCE = int(os.environ.get("BP_LIVE_PATIENCE", "420"))
 USAGES = ("protection.crossplane.io/v1beta1", "ClusterUsage")
 MANAGED = [
     (f"{group}.hetzner.crossplane.io/v1alpha1", kind)

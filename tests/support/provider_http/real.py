@@ -104,7 +104,7 @@ class RealProvider:
             return self._server.request(method, f"{REQUESTS}/{name}", body, **options)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def real_http_provider(crds_dir):
     program = quiet_http_provider()
     need("helm")

@@ -37,7 +37,7 @@ def test(
     suite = root / "tests" / "live" if live else root / "tests"
     selection = [Path(given).absolute() for given in path] or [suite]
     options = ["-q", f"--numprocesses={workers}", *(["-k", k] if k else [])]
-    options += ["--live", "--dist=worksteal"] if live else ["--dist=loadfile"]
+    options += ["--live", "--dist=loadgroup"] if live else ["--dist=loadfile"]
     if run_attached(sys.executable, "-P", "-m", "pytest", *options, *selection) != 0:
         raise Exit(code=InputError.exit_code)
 
