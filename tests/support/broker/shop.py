@@ -117,7 +117,7 @@ class Shop:
         from bp_crossplane.broker.settings import read_settings
         from bp_crossplane.cluster import connect
 
-        settings = read_settings(self.env | LOGIN | env)
+        settings = read_settings({name: str(it) for name, it in (self.env | LOGIN | env).items()})
         return Inventory(connect(str(self.env["KUBECONFIG"])), settings)
 
     def get(self, order):
