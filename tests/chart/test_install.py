@@ -101,7 +101,7 @@ def test_helm_deletes_nothing_and_the_uninstall_steps_all(server, chart, tmp_pat
     estimate = release_size(chart_files(own_blueprint()), template_chart(chart, "apis", final))
     assert size == pytest.approx(estimate, rel=0.03)
     # Even with every family on, a Secret's 1 MiB has room for a fleet's own APIs.
-    assert size < 2**20 * 0.85
+    assert size < 2**20 * 0.7
 
     for line in "".join(blocks("docs/guides/uninstalling.md", "sh")[1:]).splitlines():
         if line.startswith("helm uninstall"):

@@ -12,10 +12,11 @@ from support.live.control_plane import ControlPlane
 from support.live.hetzner_project import HetznerProject
 from support.live.sovereign import Sovereign
 
-# Scenarios share their worker's control plane, so each always has the same ones before it. The
-# groups take about as long as each other. A file that is not listed goes to the last.
+# Scenarios share their worker's control plane, so each always has the same ones before it.
+# A file that is not listed goes to the last group.
 GROUPS = (
-    ("cluster", "status", "http_families", "broker", "aws_plugin"),
+    ("cluster", "http_families", "broker", "aws_plugin"),
+    ("status",),
     ("failures", "upgrade", "http_situations"),
     ("deletion", "plan", "guard"),
     (),

@@ -65,7 +65,9 @@ class Watched:
 
     def packages_are(self, kind, *, healthy):
         for package in self.api.list(PACKAGES, kind):
-            self.api.patch_status(package, flux.package_status(kind, healthy=healthy))
+            # Earlier scenarios may have installed other providers, which stay healthy.
+            is_well = healthy or package["metadata"]["name"] != "provider-hetzner"
+            self.api.patch_status(package, flux.package_status(kind, healthy=is_well))
 
     def names(self, kind, name, reason):
         """Wait until this is the one cause, with all else as its echoes."""
