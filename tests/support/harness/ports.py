@@ -1,12 +1,12 @@
 """Loopback ports for servers that can only be told a number."""
 
+import atexit
 import contextlib
 import random
 import socket
 
 # Below the range that the system hands out, so nothing gets one by chance before its server binds.
 _PORTS = range(20_000, 30_000)
-_held = []
 
 
 def free_ports(count):
@@ -22,6 +22,6 @@ def free_port():
             token = unless_free.enter_context(socket.socket(type=socket.SOCK_DGRAM))
             token.bind(address)
             socket.create_server(address).close()
-            _held.append(unless_free.pop_all())
+            atexit.register(unless_free.pop_all().close)
             return address[1]
     raise OSError("no port is free on loopback")
