@@ -7,7 +7,6 @@ import textwrap
 from pathlib import Path
 from string import Template
 
-import tomlkit
 import yaml
 
 from bp_crossplane.blueprint import CHART_NAME, Family, load_blueprint, load_families
@@ -232,6 +231,8 @@ def _new_files(workspace: Workspace, files: dict[str, str]) -> dict[Path, str]:
 
 
 def _with_cluster(bootstrap: Bootstrap, name: str, plane: Plane) -> str:
+    import tomlkit  # Slow to load.
+
     document = tomlkit.parse(bootstrap.text)
     clusters = document.get("clusters")
     if not isinstance(clusters, tomlkit.items.InlineTable):

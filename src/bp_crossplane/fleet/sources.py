@@ -19,11 +19,13 @@ from bp_crossplane.manifests import (
     Finding,
     FindingsError,
     Json,
+    decode,
     field,
     parse_documents,
     read_text,
     text_at,
 )
+from bp_crossplane.manifests.text import read_bytes
 from bp_crossplane.workspace import Workspace
 
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
@@ -117,22 +119,22 @@ class Sources:
     def text(self, path: str) -> str:
         """A file's text, without parsing it. Empty if it cannot be read."""
         try:
-            return read_text(Path(self.real(path)))
+            return read_text(Path(self.real(path))) if self.is_file(path) else ""
         except FindingsError:
             return ""
 
     def _read(self, path: str) -> File:
-        file, real = self.display(path), Path(self.real(path))
+        file = self.display(path)
         try:
-            text = read_text(real, file)
+            content = read_bytes(self.real(path), file)
+            text = decode(content, file)
             if len(text) > _BOILERPLATE:
                 documents = parse_documents(text, file)
             else:
                 documents = [Document(file, d.data, d.source, d.root) for d in _parsed(text)]
         except FindingsError as error:
             return File([], [dataclasses.replace(each, file=file) for each in error.findings])
-        with real.open("rb") as stream:
-            return File(documents, [], text, json.detect_encoding(stream.read(4)))
+        return File(documents, [], text, json.detect_encoding(content))
 
 
 @functools.lru_cache(maxsize=256)

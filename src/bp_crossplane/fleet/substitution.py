@@ -7,6 +7,8 @@ taken to override no variable that Git shows.
 """
 
 import dataclasses
+import functools
+import json
 import re
 from collections.abc import Callable
 
@@ -68,9 +70,10 @@ class Variables:
         """
         data = document.data
         marks = (text_at(data, "metadata", each, _SWITCH) for each in ("labels", "annotations"))
-        if not (self.values or self.is_open) or "disabled" in marks or "$" not in repr(data):
+        is_active = (self.values or self.is_open) and "disabled" not in marks
+        if not is_active or "$" not in (as_json := json.dumps(data)):
             return document, [], []
-        text = yaml.dump(data, Dumper=yaml.CSafeDumper, allow_unicode=True, width=2**30)
+        text = _as_yaml(as_json)
         uses = [(name, default) for name, default in _USE.findall(text) if name]
         absent = None if self.is_open else ""
         unknown = sorted({name for name, _ in uses if self.values.get(name, absent) is None})
@@ -96,6 +99,12 @@ class Variables:
         command = ["env", "-i", *settings, str(tools.require("flux")), "envsubst"]
         result = execute(command, stdin=text, check=False)
         return "" if result.returncode else result.stdout
+
+
+# The objects of a shared base are the same in every sovereign, until they are substituted.
+@functools.lru_cache(maxsize=256)
+def _as_yaml(as_json: str) -> str:
+    return yaml.dump(json.loads(as_json), Dumper=yaml.CSafeDumper, allow_unicode=True, width=2**30)
 
 
 def variable_sources(kustomization: Document) -> list[Identity]:

@@ -31,6 +31,8 @@ def shape_of(schema: Json | bool) -> Shape:
     other = shape_of(schema.get("additionalProperties", True))
     item = shape_of(schema.get("items", True))
     is_set = schema.get("uniqueItems")
+    # The keys of a map, such as labels, tell the schema nothing.
+    is_map = not properties and "required" not in schema
     shortest, longest = schema.get("minLength", 0), schema.get("maxLength", float("inf"))
 
     def field(name: str) -> Shape:
@@ -43,6 +45,8 @@ def shape_of(schema: Json | bool) -> Shape:
         kind = type(value)
         if kind is str:
             return shortest <= len(value) <= longest
+        if kind is dict and is_map:
+            return dict, len(value), frozenset(map(other, value.values()))
         if kind is dict:
             return dict, *value, *[(fields.get(k) or field(k))(v) for k, v in value.items()]
         if kind is list:

@@ -63,8 +63,9 @@ def field(value: Any, *path: str) -> Any:
 
 def text_at(value: Any, *path: str) -> str:
     """The text at a path; empty if there is anything else."""
-    found = field(value, *path)
-    return found if isinstance(found, str) else ""
+    for step in path:  # Not through `field`: no function of bp's is called more often.
+        value = value.get(step) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""
 
 
 def mappings_at(value: Any, *path: str) -> list[Json]:

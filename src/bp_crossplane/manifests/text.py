@@ -12,13 +12,17 @@ MAX_FILE_BYTES = 16 * 2**20
 def read_text(path: Path, display: str | None = None, *, limit: int = MAX_FILE_BYTES) -> str:
     """Read a file of at most `limit` bytes. Findings call it `display`, by default its path."""
     file = display or str(path)
+    return decode(read_bytes(path, file, limit), file, limit=limit)
+
+
+def read_bytes(path: Path | str, file: str, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Read a file for `decode`, which refuses it if it is longer than the limit."""
     try:
-        with path.open("rb") as stream:
-            content = read_past(limit, stream)
+        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
+            return read_past(limit, stream)
     except OSError as error:
         message = f"cannot read this file ({error.strerror}); check the path and its permissions"
         raise FindingsError([Finding(file, 1, "error", "unreadable", message)]) from error
-    return decode(content, file, limit=limit)
 
 
 def read_past(limit: int, stream: BinaryIO) -> bytes:

@@ -176,8 +176,12 @@ def _run_step(
             raise CompositionError(answer.fatal)
         if answer.asked == known.asked:
             return answer
+        given, known.asked = known.found, answer.asked
         known.found = {name: lookup(answer.asked[name]) for name in sorted(answer.asked)}
-        known.asked = answer.asked
+        # Only in a real message can a script tell "none found" from "not looked for yet".
+        is_same = all(given.get(name, []) == found for name, found in known.found.items())
+        if is_same and answer.message is None:
+            return answer
     raise CompositionError(f"step {step['step']} asks for other objects on every call")
 
 

@@ -136,8 +136,8 @@ class FakeProvider(Provider):
 
     def connection_details(self, resource: Json) -> dict[str, bytes]:
         name = text_at(resource, "spec", "writeConnectionSecretToRef", "name")
-        table = self._table_of(resource)
-        return {key: secret_text(key, name) for key in table.connection_details if name}
+        keys = self._table_of(resource).connection_details if name else ()
+        return {key: secret_text(key, name) for key in keys}
 
     def _table_of(self, resource: Json) -> Table:
         return self.tables.get(

@@ -6,13 +6,11 @@ its `compose` called many times, where the function starts afresh for each call.
 
 import dataclasses
 import inspect
-import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from crossplane.function import response
+import orjson
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
-from google.protobuf.json_format import MessageToDict
 from jsonschema_rs import canonical
 
 from bp_crossplane.blueprint.scripts import load_script
@@ -20,7 +18,6 @@ from bp_crossplane.manifests import Identity, Json
 
 CONDITION = "Fulfilled"
 canonical_json = canonical.json.to_string
-_decode = json.JSONDecoder().raw_decode
 _STATUS = {fnv1.STATUS_CONDITION_TRUE: "True", fnv1.STATUS_CONDITION_FALSE: "False"}
 
 
@@ -77,6 +74,10 @@ def call_script(
     found: Mapping[str, list[Json]],
 ) -> Answer:
     """Run a script on real messages, with the objects that were `found` for it."""
+    # Slow to load, and `validate` seldom needs them.
+    from crossplane.function import response
+    from google.protobuf.json_format import MessageToDict
+
     request.required_resources.clear()
     for name, objects in found.items():
         required = request.required_resources[name]
@@ -125,5 +126,5 @@ def _condition(condition: fnv1.Condition) -> Json:
 
 def as_read(obj: Json) -> Json:
     """Copy an object as Crossplane would hand it on: keys sorted, and whole floats as integers."""
-    copy: Json = _decode(canonical_json(obj))[0]
+    copy: Json = orjson.loads(canonical_json(obj))
     return copy

@@ -3,9 +3,10 @@
 Known differences from real messages: an integer above 2^53 keeps its digits, and NaN becomes null.
 """
 
-import json
 from collections.abc import Mapping
 from typing import Any
+
+import orjson
 
 from bp_crossplane.manifests import Json
 from bp_crossplane.simulate.runner import CONDITION, Answer, Requirement, as_read
@@ -27,7 +28,7 @@ class PlainExchange:
         self.answer = Answer()
 
     def settings(self) -> Json:
-        return dict(json.loads(self._settings))
+        return dict(orjson.loads(self._settings))
 
     def composite(self) -> tuple[Json, dict[str, bytes]]:
         return as_read(self._composite), {}
@@ -53,11 +54,8 @@ class PlainExchange:
         if not all(isinstance(each, bytes) for each in details.values()):
             raise TypeError("connection details are bytes")
         answer = self.answer
-        answer.status, answer.connection_details, answer.ready = (
-            as_read(status),
-            dict(details),
-            ready,
-        )
+        answer.status, answer.ready = as_read(status), ready
+        answer.connection_details = dict(details)
         condition = {"type": CONDITION, "status": str(ready), "reason": reason}
         answer.conditions.append(condition | ({"message": message} if message else {}))
 

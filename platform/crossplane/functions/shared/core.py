@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from crossplane.function import response
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1
 
 from shared.guard import DESTROYS, destroys, guard_lifted, is_allowed
@@ -88,6 +87,9 @@ class Messages:
         return {key: state_of(resources[key]) for key in sorted(resources)}
 
     def require(self, key: str, api_version: str, kind: str, **match: Any) -> list[Json]:
+        # Imported late: it loads pydantic, which bp's own Exchange can do without.
+        from crossplane.function import response
+
         response.require_resources(self.rsp, key, api_version, kind, **match)
         required = self.req.required_resources
         found = required[key].items if key in required else []
@@ -127,7 +129,7 @@ class Messages:
         self.rsp.meta.ttl.FromSeconds(seconds)
 
     def fail(self, message: str) -> None:
-        response.fatal(self.rsp, message)
+        self.rsp.results.add(severity=fnv1.SEVERITY_FATAL, message=message)
 
 
 def state_of(resource: fnv1.Resource) -> State:
@@ -148,8 +150,11 @@ class Observed:
 
     def condition(self, name: str) -> Json:
         """Return the condition of that type, or an empty one."""
-        conditions = self.status.get("conditions") or []
-        return next((found for found in conditions if found.get("type") == name), {})
+        conditions: list[Json] = self.status.get("conditions") or []
+        for found in conditions:
+            if found.get("type") == name:
+                return found
+        return {}
 
     def is_true(self, name: str) -> bool:
         """Tell whether the condition is True, whichever generation it speaks of."""
@@ -171,6 +176,8 @@ class Composite:
         self._problems: list[tuple[str, str]] = []
         self._ready: dict[str, bool] = {}
         self.itself = Observed(self._exchange.composite())
+        # A claim that lifts the deletion guard lifts it for all that it composes.
+        self._lifts_guard = is_allowed(self.itself.body)
         self.spec = self.itself.spec
         self.parameters: Json = self.spec.get("parameters") or {}
         claim = self.spec.get("claimRef") or {}
@@ -187,8 +194,7 @@ class Composite:
     def add(self, key: str, resource: Json, *, ready: bool) -> None:
         """Ask for a resource. One that exists and is not added again is deleted."""
         self.desired[key], self._ready[key] = resource, bool(ready)
-        # A claim that lifts the deletion guard lifts it for all that it composes.
-        marked = guard_lifted(resource) if is_allowed(self.itself.body) else resource
+        marked = guard_lifted(resource) if self._lifts_guard else resource
         self._exchange.desire(key, marked, bool(ready))
 
     def not_ready(self, reason: str, message: str) -> None:
@@ -206,7 +212,7 @@ class Composite:
 
     def fetch_all(self, api_version: str, kind: str, labels: dict[str, str]) -> list[Observed]:
         """Read every object of a kind that has these labels, as `fetch` reads one."""
-        key = f"{api_version}/{kind}?{json.dumps(labels, sort_keys=True)}"
+        key = f"{api_version}/{kind}?{sorted(labels.items())}"
         found = self._exchange.require(key, api_version, kind, match_labels=labels)
         return [Observed((each, {})) for each in found]
 
