@@ -115,8 +115,9 @@ def test_the_context_is_the_flag_then_the_setting_then_the_name(running, north, 
         ask()
 
 
-def test_another_sovereigns_cluster_is_refused(running, north):
-    north.add(EAST)
+@pytest.mark.parametrize("plane", ["crossplane", "native"])
+def test_another_sovereigns_cluster_is_refused(running, north, plane):
+    north.add(EAST, plane)
     flags = {"context": NORTH, "kubeconfig": running.kubeconfig, "seconds": 300}
 
     (east,) = Survey(north.workspace, [EAST], **flags).take()

@@ -8,7 +8,7 @@ from bp_crossplane.errors import InputError
 from bp_crossplane.fleet.bootstrap import BOOTSTRAP
 from bp_crossplane.fleet.resourceset import OPERATOR_GROUP
 from bp_crossplane.fleet.sovereign import Fleet, Sovereign
-from bp_crossplane.manifests import name_of, namespace_of, text_at
+from bp_crossplane.manifests import name_of, text_at
 
 if TYPE_CHECKING:
     from bp_crossplane.cluster import Cluster
@@ -61,7 +61,7 @@ def connect_to(sovereign: Sovereign, context: str, kubeconfig: str | None = None
         f"{OPERATOR_GROUP}/v1",
         "ResourceSetInputProvider",
         "resourcesetinputproviders",
-        namespace_of(inputs) or "flux-system",
+        text_at(inputs, "metadata", "namespace") or "flux-system",
     )
     found = cluster.get(providers, name_of(inputs) or "sovereign")
     if (other := text_at(found, "spec", "defaultValues", "name")) not in ("", sovereign.name):
