@@ -12,8 +12,9 @@ from bp_crossplane.fleet.delivery import (
     Delivered,
     is_applier,
 )
-from bp_crossplane.fleet.kustomize import TRANSFORMS, Build, build, patched
+from bp_crossplane.fleet.kustomize import TRANSFORMS, Build, build
 from bp_crossplane.fleet.own_resourcesets import render_own_resourceset
+from bp_crossplane.fleet.real_kustomize import patched
 from bp_crossplane.fleet.resourceset import OPERATOR_GROUP
 from bp_crossplane.fleet.sources import Sources
 from bp_crossplane.fleet.substitution import Variables, variable_sources

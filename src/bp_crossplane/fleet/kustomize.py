@@ -14,7 +14,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bp_crossplane.fleet.real_kustomize import KustomizeError, patch_objects, run_kustomize
+from bp_crossplane.fleet.kustomize_files import (
+    dropped_documents,
+    is_read_differently,
+    reading_faults,
+)
+from bp_crossplane.fleet.real_kustomize import KustomizeError, run_kustomize
 from bp_crossplane.fleet.sources import File, Sources, joined
 from bp_crossplane.manifests import (
     Document,
@@ -28,14 +33,11 @@ from bp_crossplane.manifests import (
     leaves,
     name_of,
     parse_documents,
-    text_at,
 )
 
 _PLAIN_KEYS = {"apiVersion", "kind", "resources"}
 _PLAIN_TYPE = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"}
 _LISTS = ("resources", "bases", "components")
-# As `json.detect_encoding` names them: "utf-16" has a byte order mark.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")
 # The fields of a Flux Kustomization that change what kustomize builds.
 TRANSFORMS = ("patches", "targetNamespace", "namePrefix", "nameSuffix", "components", "images")
 _PLUGINS = ("transformers", "generators", "validators")
@@ -55,17 +57,6 @@ _CANNOT_UNDO_THE_PATCH = {
     *("patches", "namespace", "namePrefix", "nameSuffix", "images", "replicas"),
 }
 _REMOTE = re.compile(r"\w+://|git@|github\.com[/:]")
-# Kustomize reads YAML 1.2, in which `no` is text, a date is a time, and a merge never overrides.
-_BOOLEANS = {
-    spell(word)
-    for word in ("y", "n", "yes", "no", "on", "off")
-    for spell in (str.lower, str.title, str.upper)
-}
-_BARE_BOOLEAN = re.compile(rf"[ \n\[{{,](?:{'|'.join(_BOOLEANS)})(?: *[\n,\]}}:]| +#)")
-_BARE_DATE = re.compile(r"-(?<=[ \[,]\d{4}-)\d\d?-\d")
-_PUNCTUATION = str.maketrans("[]{},:", " " * 6)
-_COMMENT_LINE = re.compile(r"\n *#[^\n]*")
-_DIRECTIVES = ("config.kubernetes.io/", "<<:", "!!")
 
 
 @dataclasses.dataclass
@@ -127,22 +118,6 @@ def build(
         _run_kustomize(sources, folder, result, kustomization)
     if patches_last:
         result.objects = list(map(_kept_if_namespace, result.objects))
-    return result
-
-
-def patched(objects: list[Json], patches: list[Json]) -> list[Json]:
-    """Apply those of a FluxInstance's patches that may reach these objects, or raise ValueError."""
-
-    def reaches(patch: Json) -> bool:
-        kind = text_at(patch, "target", "kind")
-        if not field(patch, "target"):
-            return any(f"kind: {each['kind']}" in text_at(patch, "patch") for each in objects)
-        return not kind.isalnum() or kind in (each["kind"] for each in objects)
-
-    relevant = list(filter(reaches, patches))
-    result = patch_objects(objects, relevant) if relevant else objects
-    if len(result) != len(objects):
-        raise ValueError("they delete its source or its Kustomization")
     return result
 
 
@@ -210,7 +185,7 @@ def read_kustomization(sources: Sources, folder: str, result: Build) -> Document
     if paths:
         file = sources.read(path)
         _note(sources, path, result)
-        result.findings += _faults(file)
+        result.findings += reading_faults(file)
         if file.findings or (len(paths) == 1 and len(file.documents) == 1):
             return next(iter(file.documents), None)
         problem = "a folder needs one kustomization of one document; write `resources: []` at least"
@@ -295,16 +270,8 @@ def _inline_texts(kustomization: Json) -> list[str]:
     return [text for _, text in leaves(kustomization) if isinstance(text, str) and ": " in text]
 
 
-def _faults(file: File) -> list[Finding]:
-    """Why a file cannot be read: by bp, or else by kustomize, which knows fewer encodings."""
-    if file.encoding in _ENCODINGS or not file.documents:
-        return file.findings
-    message = "kustomize cannot read UTF-32, or UTF-16 without a mark; save the file as UTF-8"
-    return [Finding(file.documents[0].file, 1, "error", "encoding", message)]
-
-
 def _take(file: File, result: Build) -> None:
-    result.findings += _faults(file)
+    result.findings += reading_faults(file)
     for document in file.documents:
         data = document.data
         has_type = all(data.get(key) and isinstance(data[key], str) for key in _PLAIN_TYPE)
@@ -313,26 +280,9 @@ def _take(file: File, result: Build) -> None:
         else:
             message = "an object needs apiVersion, kind and metadata.name, each as text; add them"
             result.findings.append(document.finding(("metadata", "name"), "kustomize", message))
-    sections = list(dict.fromkeys(id(each.source) for each in file.documents))
-    if len(sections) > 1 and file.encoding == "utf-16":
-        second = next(each for each in file.documents if id(each.source) == sections[1])
-        message = (
-            "kustomize reads only the first document of a UTF-16 file, so Flux would delete this "
-            "object and those after it; save the file as UTF-8"
-        )
-        result.findings.append(second.finding((), "encoding", message))
-    is_json_stream = len(sections) > 1 and "\n---" not in file.text
-    if is_json_stream or _may_read_differently(file.text):
+    result.findings += dropped_documents(file)
+    if is_read_differently(file):
         result.is_plain = False
-
-
-def _may_read_differently(text: str) -> bool:
-    text = _COMMENT_LINE.sub("", f"\n{text}\n")
-    if any(each in text for each in _DIRECTIVES) or _BARE_DATE.search(text):
-        return True
-    # Looking for the words first is several times quicker than the pattern alone.
-    words = text.translate(_PUNCTUATION).split()
-    return not _BOOLEANS.isdisjoint(words) and bool(_BARE_BOOLEAN.search(text))
 
 
 def _other_files(sources: Sources, folder: str, kustomization: Json) -> set[str]:

@@ -17,6 +17,7 @@ from bp_crossplane.manifests import (
     Json,
     dump,
     dump_all,
+    field,
     name_of,
     namespace_of,
     parse_documents,
@@ -65,16 +66,28 @@ def run_kustomize(
     return objects
 
 
-def patch_objects(objects: list[Json], patches: list[Json]) -> list[Json]:
-    """Apply patches to objects, which keep their order."""
+def patched(objects: list[Json], patches: list[Json]) -> list[Json]:
+    """Apply those of a FluxInstance's patches that may reach these objects, or raise ValueError."""
+
+    def reaches(patch: Json) -> bool:
+        kind = text_at(patch, "target", "kind")
+        if not field(patch, "target"):
+            return any(f"kind: {each['kind']}" in text_at(patch, "patch") for each in objects)
+        return not kind.isalnum() or kind in (each["kind"] for each in objects)
+
+    if not (relevant := list(filter(reaches, patches))):
+        return objects
     with tempfile.TemporaryDirectory(prefix="bp-kustomize-") as name:
         Path(name, "objects.yaml").write_text(dump_all(objects), encoding="utf-8")
         kustomization = {
             "resources": ["objects.yaml"],
-            "patches": patches,
+            "patches": relevant,
             "sortOptions": {"order": "fifo"},
         }
-        return _build(Path(name), kustomization, Path(name))
+        result = _build(Path(name), kustomization, Path(name))
+    if len(result) != len(objects):
+        raise ValueError("they delete its source or its Kustomization")
+    return result
 
 
 def _with_origins(given: object) -> object:
