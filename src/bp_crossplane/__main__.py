@@ -5,8 +5,8 @@ import sys
 
 
 def main() -> None:
-    # A task makes many objects and few cycles, so looking for those less often saves a tenth.
-    gc.set_threshold(100_000)
+    # A task makes many objects and few cycles, so a short one need not look for them at all.
+    gc.set_threshold(300_000)
     try:
         from bp_crossplane.cli import program
     except KeyboardInterrupt:  # while loading, before anything else could report it

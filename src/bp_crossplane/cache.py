@@ -11,6 +11,7 @@ import os
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +27,7 @@ MAX_KEPT_BYTES = 128 * 2**20
 _LEAST_ENTRY_BYTES = 16 * 2**10
 _PACKAGE = Path(__file__).resolve().parent
 _STARTED = time.time()
-_DIGEST_BYTES = hashlib.sha256().digest_size
+_CHECKSUM_BYTES = 4
 _allowance: dict[Path, int] = {}
 
 
@@ -63,8 +64,13 @@ def kept(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     return recall
 
 
-def recalled(inputs: object, compute: Callable[[], Result]) -> Result:
-    """As `kept`, for work whose `inputs` the caller spells out: all that the result depends on."""
+def recalled(
+    inputs: object, compute: Callable[[], Result], still_holds: Callable[[], bool] = lambda: True
+) -> Result:
+    """As `kept`, for work whose `inputs` the caller spells out: all that the result depends on.
+
+    Where the work reads files itself, `still_holds` tells afterwards that none changed meanwhile.
+    """
     if os.environ.get("BP_NO_CACHE", "") not in {"", "0"}:
         return compute()
     try:
@@ -75,18 +81,35 @@ def recalled(inputs: object, compute: Callable[[], Result]) -> Result:
         return compute()
     with suppress(OSError):
         stored = entry.read_bytes()
-        if stored[:_DIGEST_BYTES] == _checksum(key, content := stored[_DIGEST_BYTES:]):
+        if stored[:_CHECKSUM_BYTES] == _checksum(key, content := stored[_CHECKSUM_BYTES:]):
             result: Result = marshal.loads(content)
+            with suppress(OSError):
+                os.utime(entry)  # for `_make_room`
             return result
     result = compute()
     with suppress(OSError, ValueError):
         content = marshal.dumps(result)  # type: ignore[arg-type]
-        _store(entry, _checksum(key, content) + content)
+        if still_holds():
+            _store(entry, _checksum(key, content) + content)
     return result
 
 
+def file_digest(path: Path | str) -> bytes | None:
+    """The hash of a regular file's content, or None if there is none to read."""
+    try:
+        if os.path.isfile(path):  # noqa: PTH113
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                digest = hashlib.sha256()
+                while block := file.read(2**16):
+                    digest.update(block)
+                return digest.digest()
+    except OSError:
+        pass
+    return None
+
+
 def _checksum(key: str, content: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + content).digest()
+    return zlib.crc32(content, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
 def _store(entry: Path, content: bytes) -> None:
@@ -112,7 +135,7 @@ def _make_room(folder: Path) -> None:
     for entry in os.scandir(folder):
         with suppress(FileNotFoundError):  # another run is doing the same
             status = entry.stat()
-            entries.append((status.st_atime, max(status.st_size, _LEAST_ENTRY_BYTES), entry.path))
+            entries.append((status.st_mtime, max(status.st_size, _LEAST_ENTRY_BYTES), entry.path))
     size = sum(size for _, size, _ in entries)
     if size > MAX_KEPT_BYTES:
         for _, freed, path in sorted(entries):
@@ -128,10 +151,10 @@ def _own_digest() -> bytes:
     for folder, below, files in os.walk(_PACKAGE):
         below[:] = sorted({*below} - {"__pycache__", "data"})
         for file in sorted(files):
-            content = (path := Path(folder, file)).read_bytes()
-            if path.stat().st_mtime > _STARTED:  # This run may have imported an earlier text.
-                content = os.urandom(16)
-            digest.update(f"{file} {len(content)} ".encode() + content)
+            path = f"{folder}/{file}"
+            # If it is newer than this run, the run may have imported an earlier text.
+            is_settled = os.stat(path).st_mtime <= _STARTED  # noqa: PTH116
+            digest.update(file.encode() + ((is_settled and file_digest(path)) or os.urandom(32)))
     for library in (it for place in sys.path for it in sorted(Path(place).glob("*.dist-info"))):
         digest.update(library.name.encode())
     return digest.digest()

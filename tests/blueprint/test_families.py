@@ -6,10 +6,10 @@ import pytest
 
 from bp_crossplane.blueprint import (
     Report,
+    assembly,
     chart_files,
     check_blueprint,
     load_blueprint,
-    loading,
     staged_chart,
     template_chart,
 )
@@ -33,8 +33,8 @@ def findings_of(workspace):
     try:
         # The installed APIs would be nine tenths of the work.
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(loading, "_API_FILE", re.compile(r"\w+-(toy-.*)\.ya?ml"))
-            blueprint, report = load_blueprint(workspace), Report()
+            patch.setattr(assembly, "_API_FILE", re.compile(r"\w+-(toy-.*)\.ya?ml"))
+            blueprint, report = assembly.assemble(workspace), Report()
     except FindingsError as error:
         return error.findings
     with staged_chart(blueprint) as chart:

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 from bp_crossplane import tools
 from bp_crossplane.blueprint.model import CHART_NAME, Api, Blueprint
@@ -51,31 +52,57 @@ def chart_files(blueprint: Blueprint) -> dict[str, str]:
 
 def write_chart(blueprint: Blueprint, folder: Path) -> None:
     """Stage the chart in an empty folder."""
-    for name, content in chart_files(blueprint).items():
+    _write(_encoded(chart_files(blueprint)), folder)
+
+
+def _write(files: dict[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode())
+        path.write_bytes(content)
         os.utime(path, (FIXED_TIME, FIXED_TIME))
+
+
+def _encoded(files: dict[str, str]) -> dict[str, bytes]:
+    return {name: files[name].encode() for name in sorted(files)}
+
+
+class Chart:
+    """A chart's files. They go into `scratch` only if Helm must run, which the cache may spare."""
+
+    def __init__(self, files: dict[str, bytes], scratch: Path) -> None:
+        self.files, self._scratch = files, scratch
+
+    @classmethod
+    @contextmanager
+    def of(cls, blueprint: Blueprint) -> Iterator[Self]:
+        """A blueprint's chart, for as long as the block lasts."""
+        with tempfile.TemporaryDirectory(prefix="bp-chart-") as scratch:
+            yield cls(_encoded(chart_files(blueprint)), Path(scratch))
+
+    @functools.cached_property
+    def folder(self) -> Path:
+        # Each worker process that needs it writes a copy of its own.
+        folder = Path(tempfile.mkdtemp(dir=self._scratch)) / CHART_NAME
+        _write(self.files, folder)
+        return folder
 
 
 @contextmanager
 def staged_chart(blueprint: Blueprint) -> Iterator[Path]:
     """Stage the chart in a folder that lasts as long as the block."""
-    with tempfile.TemporaryDirectory(prefix="bp-chart-") as scratch:
-        folder = Path(scratch) / CHART_NAME
-        write_chart(blueprint, folder)
-        yield folder
+    with Chart.of(blueprint) as chart:
+        yield chart.folder
 
 
-def template_chart(chart: Path, stage: str, values: Json) -> list[Json]:
+def template_chart(chart: Chart | Path, stage: str, values: Json) -> list[Json]:
     """Have Helm render one stage. Helm's refusal of the chart or values is an InputError."""
     return [document.data for document in templated_documents(chart, stage, values)]
 
 
-def templated_documents(chart: Path, stage: str, values: Json) -> list[Document]:
+def templated_documents(chart: Chart | Path, stage: str, values: Json) -> list[Document]:
     """As `template_chart`, and each object's file is its template's path in the chart."""
-    paths = sorted(chart.rglob("*"))
-    files = {str(it.relative_to(chart)): it.read_bytes() for it in paths if it.is_file()}
+    files = chart.files if isinstance(chart, Chart) else _read(chart)
     helm = tools.fingerprint("helm")
     texts = [text for name, text in files.items() if not name.startswith(("apis/", "shared/"))]
     actions = (it for text in (*texts, dump(values).encode()) for it in _ACTION.findall(text))
@@ -89,10 +116,16 @@ def templated_documents(chart: Path, stage: str, values: Json) -> list[Document]
     return [document for file, text in named for document in parse_source(text, file)]
 
 
-def _helm_template(chart: Path, stage: str, values: Json) -> str:
+def _read(folder: Path) -> dict[str, bytes]:
+    paths = {str(it.relative_to(folder)): it for it in folder.rglob("*") if it.is_file()}
+    return {name: paths[name].read_bytes() for name in sorted(paths)}
+
+
+def _helm_template(chart: Chart | Path, stage: str, values: Json) -> str:
+    folder = chart.folder if isinstance(chart, Chart) else chart
     result = tools.run(
         "helm",
-        *("template", f"{CHART_NAME}-{stage}", str(chart), "--values", "-"),
+        *("template", f"{CHART_NAME}-{stage}", str(folder), "--values", "-"),
         *("--namespace", "crossplane-system", "--kube-version", KUBE_VERSION),
         stdin=dump(values | {"stage": stage}),
         check=False,

@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bp_crossplane.blueprint.families import Family, read_source
-from bp_crossplane.blueprint.model import CHART_NAME
+from bp_crossplane.blueprint.places import CHART
 from bp_crossplane.blueprint.values import Validator, overlay, value_violations
 from bp_crossplane.manifests import FindingsError, Json, dump, parse_source, read_text
 from bp_crossplane.workspace import Workspace
 
-_FOLDER = f"charts/{CHART_NAME}"
 _VALUES, _SCHEMA = "values.yaml", "values.schema.json"
 # The lines below `values:` in a family.yaml, whose comments document the chart.
 _VALUES_BLOCK = re.compile(r"(?m)^values:\n((?:\n*[ ].*\n)+)")
@@ -31,9 +30,9 @@ class ChartSources:
 
 
 def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json) -> ChartSources:
-    origins = workspace.files(_FOLDER)
+    origins = workspace.files(CHART)
     metadata, values, schema = (
-        read_source(workspace, origins, _FOLDER, name).data
+        read_source(workspace, origins, CHART, name).data
         for name in ("Chart.yaml", _VALUES, _SCHEMA)
     )
     files = {name: workspace.read_text(path) for name, path in origins.items()}

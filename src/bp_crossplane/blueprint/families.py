@@ -8,15 +8,10 @@ from types import ModuleType
 from typing import Any, Literal
 
 from bp_crossplane.blueprint.family_code import Modules
-from bp_crossplane.blueprint.scripts import FUNCTIONS
+from bp_crossplane.blueprint.places import CHART, FAMILIES, FUNCTIONS, PACKAGES
 from bp_crossplane.blueprint.values import attributes, check_source
 from bp_crossplane.manifests import Document, FieldPath, Finding, FindingsError, Json, field
 from bp_crossplane.workspace import Workspace, is_installed
-
-FAMILIES = "platform/crossplane/families"
-PACKAGES = "platform/crossplane/packages.yaml"
-
-_CHART = "charts/bp-crossplane"
 
 # Where something must be unique.
 Scope = Literal["sovereign", "fleet"]
@@ -146,7 +141,7 @@ def _served_by_chart(workspace: Workspace, families: list[Family]) -> list[Famil
 
     Such a copy declares our families' values itself, and lacks templates that later ones need.
     """
-    schema = workspace.files(_CHART).get("values.schema.json")
+    schema = workspace.files(CHART).get("values.schema.json")
     if schema is None or is_installed(schema):
         return families
     declared = read_object(workspace, schema).data.get("properties", {})

@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from bp_crossplane.blueprint.scripts.running import compiled
-from bp_crossplane.manifests import FindingsError
+from bp_crossplane.manifests import Finding, FindingsError
 from bp_crossplane.workspace import Workspace
 
 
@@ -24,18 +24,18 @@ class Modules:
     """Finds and loads one revision's modules, which go by paths such as `shared/core.py`."""
 
     def __init__(self, workspace: Workspace, files: Mapping[str, Path]) -> None:
-        self._workspace = workspace
         # Read now, since a revision from Git is only on disk for a while.
-        self._sources = {name: (path, workspace.read_text(path)) for name, path in files.items()}
+        self._sources = {name: (str(it), workspace.read_text(it)) for name, it in files.items()}
+        self._shown = {str(path): workspace.display(path) for path in files.values()}
         digest = hashlib.sha256(repr(self._sources).encode()).hexdigest()
         self._root = f"_blueprint_{digest[:16]}"
-        if not any(getattr(finder, "_root", None) == self._root for finder in sys.meta_path):
-            sys.meta_path.insert(0, self)
 
     def load(self, name: str) -> ModuleType | None:
         """Import a module by its dotted name. None if there is no such file or folder."""
         if self.find_spec(f"{self._root}.{name}") is None:
             return None
+        if not any(getattr(finder, "_root", None) == self._root for finder in sys.meta_path):
+            sys.meta_path.insert(0, self)
         try:
             return importlib.import_module(f"{self._root}.{name}")
         except Exception as error:
@@ -43,15 +43,15 @@ class Modules:
 
     def fault(self, error: Exception) -> FindingsError | None:
         """Return an exception as a finding on the last line of these modules that it passed."""
-        own = {str(path) for path, _ in self._sources.values()}
         places = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
         if isinstance(error, SyntaxError):
             places.append((error.filename or "", error.lineno))
         for file, line in reversed(places):
-            if file in own:
+            if file in self._shown:
                 what = f"{type(error).__name__}: {error}".replace(f"{self._root}.", "")
                 message = f"this code raised {what}; mend it"
-                return self._workspace.fault(Path(file), "family", message, line or 1)
+                finding = Finding(self._shown[file], line or 1, "error", "family", message)
+                return FindingsError([finding])
         return None
 
     def find_spec(
@@ -79,8 +79,8 @@ class Modules:
         if module.__spec__ and (source := self._sources.get(module.__spec__.loader_state)):
             path, text = source
             own_builtins = vars(builtins) | {"__import__": self._import}
-            vars(module).update(__file__=str(path), __builtins__=own_builtins)
-            exec(compiled(text, str(path), "exec"), vars(module))
+            vars(module).update(__file__=path, __builtins__=own_builtins)
+            exec(compiled(text, path, "exec"), vars(module))
 
     def _import(
         self, name: str, scope: Any = None, local: Any = None, names: Any = (), level: int = 0

@@ -151,3 +151,12 @@ class Blueprint:
             for kind in (api.composite_kind, api.claim_kind)
             if kind
         }
+
+
+def types_of(crds: list[Json]) -> frozenset[tuple[str, str]]:
+    """The API version and kind of each version of these CRDs."""
+    return frozenset(
+        (f"{crd['spec']['group']}/{version['name']}", crd["spec"]["names"]["kind"])
+        for crd in crds
+        for version in crd["spec"]["versions"]
+    )

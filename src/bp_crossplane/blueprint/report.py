@@ -4,7 +4,7 @@ import dataclasses
 from collections import Counter
 
 from bp_crossplane.blueprint.model import Blueprint
-from bp_crossplane.blueprint.tables import KINDS
+from bp_crossplane.blueprint.places import KINDS
 from bp_crossplane.kube import Kind, Kinds, conform
 from bp_crossplane.manifests import Document, FieldPath, Finding, Json
 

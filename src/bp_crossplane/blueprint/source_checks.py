@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bp_crossplane.blueprint.chart import (
     KEEP,
+    Chart,
     chart_files,
     release_size,
     template_chart,
@@ -50,7 +51,7 @@ MAX_RELEASE_BYTES = 1_000_000
 
 
 def check_blueprint(
-    workspace: Workspace, blueprint: Blueprint, chart: Path, report: Report
+    workspace: Workspace, blueprint: Blueprint, chart: Chart | Path, report: Report
 ) -> None:
     """Check every API, and both stages of the staged chart with every family on."""
     seen: dict[tuple[str, str], Document] = {}
@@ -85,7 +86,7 @@ def check_blueprint(
 def _check_stages(
     workspace: Workspace,
     blueprint: Blueprint,
-    chart: Path,
+    chart: Chart | Path,
     report: Report,
     apis: dict[tuple[str, str], Document],
 ) -> None:
@@ -125,7 +126,7 @@ def _check_stages(
 
 
 def _size_problem(
-    blueprint: Blueprint, chart: Path, stage: str, objects: list[Json]
+    blueprint: Blueprint, chart: Chart | Path, stage: str, objects: list[Json]
 ) -> tuple[str, Severity] | None:
     """Refuse a chart that no longer fits Helm. Few sovereigns have more than one cloud on."""
     files = chart_files(blueprint)

@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
+from bp_crossplane.blueprint.places import KINDS
 from bp_crossplane.blueprint.values import advice, attributes, check_source
 from bp_crossplane.kube import Kind
 from bp_crossplane.manifests import Document, FieldPath, FindingsError, Json, field, leaves
 from bp_crossplane.workspace import Workspace, installed_source
 
-KINDS = "platform/crossplane/kinds"
 FOR_PROVIDER = "spec.forProvider."
 
 _SLOT = re.compile(r"\{([\w.]+)\}")
@@ -131,9 +131,9 @@ def pattern_of(path: FieldPath) -> str:
 
 def load_tables(workspace: Workspace) -> dict[tuple[str, str], Table]:
     """Read every table, by API version and kind. The workspace's outrank the installed ones."""
-    folder = installed_source(KINDS)
-    own = [path for path in workspace.files(KINDS).values() if not path.is_relative_to(folder)]
-    tables = _read(workspace, sorted(folder.glob("*")))
+    installed = list(Workspace(installed_source(".")).files(KINDS).values())
+    own = [path for path in workspace.files(KINDS).values() if path not in installed]
+    tables = _read(workspace, installed)
     for type_meta, table in _read(workspace, own).items():
         tables[type_meta] = _with_later_facts(table, tables)
     return {type_meta: _as_table(table) for type_meta, table in tables.items()}

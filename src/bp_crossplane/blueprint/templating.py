@@ -10,12 +10,13 @@ from typing import Any
 
 import jinja2
 
+from bp_crossplane.blueprint.documents import Templated, template_line
+from bp_crossplane.blueprint.places import COMPOSITIONS
 from bp_crossplane.blueprint.scripts.running import compiled
 from bp_crossplane.cache import recalled
-from bp_crossplane.manifests import Document, FindingsError, parse_source, read_text
+from bp_crossplane.manifests import Document, FindingsError, parse_source
 from bp_crossplane.workspace import Workspace, is_installed
 
-COMPOSITIONS = "platform/crossplane/compositions"
 # No YAML token starts with @, and the marks of Helm, Flux, GitHub and a shell pass through.
 DIALECT: dict[str, Any] = {
     "variable_start_string": "@{",
@@ -59,14 +60,15 @@ class Templates:
             documents = parse_source(text, file)
         except FindingsError as error:
             raise FindingsError(
-                dataclasses.replace(it, line=_template_line(it.line, text, path))
+                dataclasses.replace(it, line=template_line(it.line, text, path))
                 for it in error.findings
             ) from error
         if len(documents) != 1:
             message = f"the template gives {len(documents)} objects; it must give exactly one"
             raise self._workspace.fault(path, "template", message)
-        documents[0].data.pop("shapes", None)
-        return _Rendered(file, documents[0].data, text=text, template=path, parsed=documents[0])
+        [parsed] = documents
+        parsed.data.pop("shapes", None)
+        return Templated(file, parsed.data, parsed.source, parsed.root, text=text, template=path)
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
         path = self.files.get(posixpath.normpath(name))
@@ -85,26 +87,3 @@ class Templates:
         elif block := re.search(r"TemplateReference object' has no attribute '(\w+)", problem):
             problem, advice = f"there is no block {block[1]}", "add it"
         return self._workspace.fault(path, "template", f"{problem}; {advice}", line)
-
-
-def _template_line(line: int, text: str, template: Path) -> int:
-    rendered = [each.strip() for each in text.splitlines()]
-    source = [each.strip() for each in read_text(template).splitlines()]
-    wanted = rendered[line - 1] if 0 < line <= len(rendered) else None
-    matches = [index for index, each in enumerate(source) if each == wanted]
-
-    def agreement(index: int) -> int:
-        before = zip(reversed(source[:index]), reversed(rendered[: line - 1]), strict=False)
-        return next((count for count, (a, b) in enumerate(before) if a != b), index)
-
-    return max(matches, key=agreement) + 1 if matches else 1
-
-
-@dataclasses.dataclass(frozen=True, slots=True, kw_only=True)
-class _Rendered(Document):
-    text: str = dataclasses.field(repr=False)
-    template: Path
-    parsed: Document = dataclasses.field(repr=False)
-
-    def line(self, path: tuple[str | int, ...] = ()) -> int:
-        return _template_line(self.parsed.line(path), self.text, self.template)

@@ -62,9 +62,8 @@ class Workspace:
         layers = [self.source(source)]
         if own != installed and own.exists() and self.layers_sources():
             layers = [installed, own]
-        found = {
-            name: layer / below / name for layer in layers for name in _files_in(layer / below)
-        }
+        folders = [layer / below for layer in layers]
+        found = {name: folder / name for folder in folders for name in _files_in(folder)}
         return dict(sorted(found.items()))
 
     def subfolders(self, source: str) -> list[str]:
@@ -101,13 +100,13 @@ class Workspace:
 
     def display(self, path: Path) -> str:
         """A path as the user can open it: relative to their folder when that is natural."""
-        here = Path.cwd()
-        path = here / path
-        if path.is_relative_to(here):
-            return str(path.relative_to(here))
-        if path.is_relative_to(self.root) and here.is_relative_to(self.root):
-            return os.path.relpath(path, here)
-        return str(path)
+        here = os.getcwd()  # noqa: PTH109
+        full = os.path.join(here, path)  # noqa: PTH118
+        if _is_within(full, here):
+            return full.removeprefix(here).lstrip("/") or "."
+        if all(_is_within(each, str(self.root)) for each in (full, here)):
+            return os.path.relpath(full, here)
+        return full
 
     def read_text(self, path: Path) -> str:
         return read_text(path, self.display(path))
@@ -148,6 +147,10 @@ def _files_in(folder: Path) -> Iterator[str]:
         for name in filter(_is_source, names):
             if os.path.isfile(path := f"{place}/{name}"):  # noqa: PTH113
                 yield path.removeprefix(f"{folder}/")
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
 def _is_source(name: str) -> bool:

@@ -5,8 +5,15 @@
 functions/offering.py.
 """
 
-from bp_crossplane.blueprint.offerings.assembly import load_offerings
-from bp_crossplane.blueprint.offerings.catalog import broker_catalog
-from bp_crossplane.blueprint.offerings.labels import FAMILY, plan_clusters
+from typing import TYPE_CHECKING
+
+from bp_crossplane.exports import on_demand
+
+if TYPE_CHECKING:
+    from bp_crossplane.blueprint.offerings.assembly import load_offerings
+    from bp_crossplane.blueprint.offerings.catalog import broker_catalog
+    from bp_crossplane.blueprint.offerings.labels import FAMILY, plan_clusters
+else:
+    __getattr__ = on_demand(__name__)
 
 __all__ = ["FAMILY", "broker_catalog", "load_offerings", "plan_clusters"]

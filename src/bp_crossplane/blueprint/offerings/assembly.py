@@ -4,6 +4,7 @@ import dataclasses
 import json
 from collections.abc import Iterator
 
+from bp_crossplane.blueprint.documents import Generated
 from bp_crossplane.blueprint.model import FAMILY_LABEL, Api
 from bp_crossplane.blueprint.offerings.bindings import BINDING_OF, binding_annotations
 from bp_crossplane.blueprint.offerings.definitions import GROUP, Plan, Reader, Service
@@ -24,10 +25,11 @@ from bp_crossplane.blueprint.offerings.schemas import (
     path_fault,
 )
 from bp_crossplane.blueprint.offerings.shapes import Place
+from bp_crossplane.blueprint.places import OFFERINGS
 from bp_crossplane.blueprint.scripts import Bundle
 from bp_crossplane.blueprint.tables import Table
 from bp_crossplane.kube import derive_crds
-from bp_crossplane.manifests import Document, FieldPath, Finding, FindingsError, Json, format_path
+from bp_crossplane.manifests import Document, Finding, FindingsError, Json, format_path
 from bp_crossplane.workspace import Workspace
 
 # Every plan carries the script, and Helm has 1 MiB for them all. More get it compressed.
@@ -44,21 +46,11 @@ _COLUMNS = [
 _Resources = dict[str, dict[str, Resource]]
 
 
-@dataclasses.dataclass(frozen=True, slots=True, kw_only=True)
-class _Generated(Document):
-    """An object whose faults are shown in the definition. The fields of its spec are there too."""
-
-    place: Place = dataclasses.field(repr=False, compare=False)
-
-    def line(self, path: FieldPath = ()) -> int:
-        return self.place.document.line((*self.place.path, *path[1:]))
-
-
 def load_offerings(workspace: Workspace, tables: dict[tuple[str, str], Table]) -> list[Api]:
     """Read platform/crossplane/offerings. Every fault that can be found is raised at once."""
     files = [
         path
-        for path in workspace.files("platform/crossplane/offerings").values()
+        for path in workspace.files(OFFERINGS).values()
         if path.suffix.lower() in (".yaml", ".yml", ".json")
     ]
     if not files:
@@ -174,7 +166,8 @@ class _Assembler:
 
 
 def _document(obj: Json, place: Place) -> Document:
-    return _Generated(place.document.file, obj, place=place)
+    written = place.document
+    return Generated(written.file, obj, written.source, (*written.root, *place.path))
 
 
 def _read_patch_sets(service: Service, reader: ResourceReader) -> dict[str, list[CheckedPatch]]:

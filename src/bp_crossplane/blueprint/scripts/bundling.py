@@ -14,13 +14,12 @@ import traceback
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from bp_crossplane.blueprint.places import FUNCTIONS
 from bp_crossplane.blueprint.scripts.running import SETTINGS_LINE, load_script
 from bp_crossplane.blueprint.scripts.sources import Import, Source, parse
 from bp_crossplane.blueprint.tables import FOR_PROVIDER, Table
 from bp_crossplane.manifests import Finding, FindingsError, Json, Severity, did_you_mean, read_text
 from bp_crossplane.workspace import Workspace
-
-FUNCTIONS = "platform/crossplane/functions"
 
 # All that function-python's image offers beside the standard library.
 _SDK = ("crossplane", "google")

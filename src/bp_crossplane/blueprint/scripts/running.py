@@ -62,6 +62,7 @@ def load_script(text: str) -> Script:
     return Script(text)
 
 
+@functools.lru_cache(maxsize=1024)
 def compiled(text: str, file: str, mode: str) -> CodeType:
     """As `compile`. What is kept serves any folder, since each plan reads its base in a new one."""
     name = file.rpartition("/")[2]

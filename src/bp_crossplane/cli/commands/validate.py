@@ -31,7 +31,7 @@ def validate(
     crds: str | None = None,
 ) -> None:
     """Check the blueprint and the fleet, or only the given claim files or sovereigns."""
-    from bp_crossplane.blueprint import Report, load_blueprint, staged_chart
+    from bp_crossplane.blueprint import Chart, Report, load_blueprint
     from bp_crossplane.fleet import Fleet, check_claim_files, check_fleet
     from bp_crossplane.manifests import FindingsError
 
@@ -48,7 +48,7 @@ def validate(
         if file:
             check_claim_files(workspace, blueprint, map(Path, file), report, strict=strict)
         if checks_fleet:
-            with staged_chart(blueprint) as chart, progress() as show:
+            with Chart.of(blueprint) as chart, progress() as show:
                 check_fleet(
                     fleet, blueprint, chart, report, only=cluster, strict=strict, progress=show
                 )
