@@ -84,6 +84,8 @@ class Adopter:
     parts: Sequence[PartAdopter] = ()
     # Reads an ID from the named attribute, in this type and in its parts.
     read_id: Callable[[Attributes, str], str | None] = Attributes.text
+    # The attribute with the resource's name in its cloud.
+    name_attribute: str = "name"
     # The attributes that an import would find otherwise than the state has them.
     read_back: Callable[[Attributes], Json] = lambda _values: {}
     # Adds to this kind's resources what only their parts, or the rest of the state, can tell.

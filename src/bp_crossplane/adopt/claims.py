@@ -68,7 +68,8 @@ def extended(adopter: Adopter, claim: Json, parts: list[Part]) -> Json:
 
 def claim_name(resource: Resource, taken: set[str]) -> str:
     """Name a claim after the resource and its ID, so that no other resource has a say in it."""
-    stem = _slug(text_at(resource.shown.values, "name")) or _slug(resource.kind.adopter.noun)
+    adopter = resource.kind.adopter
+    stem = _slug(text_at(resource.shown.values, adopter.name_attribute)) or _slug(adopter.noun)
     fits = _FITS_IN_A_NAME.fullmatch(resource.id)
     short_id = resource.id if fits else hashlib.sha256(resource.id.encode()).hexdigest()[:8]
     suffix, attempt = short_id, 1

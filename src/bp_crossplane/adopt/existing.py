@@ -110,7 +110,8 @@ def made_by_claims(
     found = {}
     for instance in filter(registry.adopts, instances):
         (kind, part), values = registry.types[instance.type], instance.attributes
-        if not part and (maker := makers.get((kind, text_at(values.values, "name")))):
+        name = text_at(values.values, kind.adopter.name_attribute)
+        if not part and (maker := makers.get((kind, name))):
             found[kind.adopter.ref_of(values)] = maker
     return {ref: maker for ref, maker in found.items() if ref not in own.adopted}
 
