@@ -31,6 +31,8 @@ data = {"n": str(int(seen.body["data"]["n"]) + 1 if seen else 0)}
 metadata = {"name": "count", "namespace": "default"}
 xr.add("count", {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}, ready=True)
 """  # noqa: E501
+# Crossplane first calls a script with nothing found, and gives up if that fails.
+IMPATIENT = 'xr.status["id"] = xr.fetch_claim("HetznerNetwork", "net").status["networkId"]'
 RECURSIVE = 'xr.add("self", {"apiVersion": API_VERSION, "kind": "XNest", "spec": {}}, ready=True)'
 
 
@@ -62,6 +64,7 @@ def own(tmp_path_factory):
         "Pool": POOL,
         "Restless": RESTLESS,
         "Nest": RECURSIVE,
+        "Impatient": IMPATIENT,
         "Kcl": "pass",
     }.items():
         add_api(root, kind, body)
@@ -145,6 +148,30 @@ def test_validation_and_rendering_follow_composed_composites(own):
 
     assert kinds() == ["XPool", "XHetznerServer", "XHetznerServer", "XHetznerFirewall"]
     assert {"Server", "Firewall"} <= set(kinds(settled=True))
+
+
+def test_a_change_that_rolls_through_a_pool_runs_each_member_only_for_its_turn():
+    blueprint = own_blueprint()
+
+    def most_steps(count):
+        outcome = None
+        for size in ("cx23", "cx33"):
+            pool = hetzner_claim("ServerPool", count=count, serverType=size)
+            [claim] = admitted(blueprint, pool).claims.values()
+            outcome = Simulator(blueprint).settle(claim, outcome)
+        members = [it for it in outcome.children.values() if "server" in it.resources]
+        types = [it.resources["server"]["status"]["atProvider"]["serverType"] for it in members]
+        assert outcome.complete and types == ["cx33"] * count
+        return max(len(each.steps) for each in members)
+
+    assert most_steps(12) == most_steps(3)
+
+
+@pytest.mark.parametrize("shortcut", [True, False])
+def test_a_script_that_cannot_wait_for_what_it_fetches_fails(own, shortcut):
+    [claim] = admitted(own, own_claim("Impatient")).claims.values()
+    with pytest.raises(CompositionError, match="AttributeError"):
+        Simulator(own, shortcut=shortcut).settle(claim)
 
 
 def test_a_composed_composite_that_its_xrd_refuses_is_an_error(own):

@@ -9,6 +9,7 @@ from bp_crossplane.blueprint import Claim
 from bp_crossplane.manifests import Identity, Json, Level
 from bp_crossplane.simulate.engine import Rendered
 from bp_crossplane.simulate.provider import external_name, external_of, policies_of
+from bp_crossplane.simulate.runner import Requirement
 
 
 class Step(NamedTuple):
@@ -36,6 +37,8 @@ class Outcome:
     is_stable: bool = False
     # False if its Composition calls a function that only a cluster can run.
     was_run: bool = True
+    # What its script was last given for each thing that it asked for.
+    found: dict[Requirement, list[Json]] = dataclasses.field(default_factory=dict)
 
     @property
     def complete(self) -> bool:

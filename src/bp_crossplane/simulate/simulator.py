@@ -174,7 +174,8 @@ class Simulator:
 
         def look_up(wanted: Requirement) -> list[Json]:
             is_dropped = wanted.identity in map(Identity.of, outcome.dropped.values())
-            return [] if is_dropped else self.look_up(wanted, composite)
+            outcome.found[wanted] = [] if is_dropped else self.look_up(wanted, composite)
+            return outcome.found[wanted]
 
         def step(observed: dict[str, Json]) -> Rendered:
             details = {key: provider.connection_details(each) for key, each in observed.items()}
@@ -221,6 +222,10 @@ class Simulator:
     ) -> Json:
         """Admit and settle a composite that another composes, and return it with its status."""
         api, earlier = self.blueprint.api_of(desired), parent.children.get(key)
+        last = parent.steps[-1] if parent.steps else None
+        is_unchanged = last and last.rendered.resources.get(key) == desired
+        if last and is_unchanged and earlier and self._stays_at_rest(earlier):
+            return last.observed[key]
         kind = self.blueprint.kinds.get(desired["apiVersion"], desired["kind"])
         if not (api and kind):
             raise CompositionError(f"{desired['kind']} is not served at {desired['apiVersion']}")
@@ -237,6 +242,14 @@ class Simulator:
             child = child.after(earlier)
         parent.children[key] = self._outcomes[claim.identity] = child
         return claim.obj | {"status": child.status}
+
+    def _stays_at_rest(self, outcome: Outcome) -> bool:
+        """Tell whether all that a stable composite, and those below it, refer to is as it was."""
+        return outcome.is_stable and all(
+            self.look_up(wanted, each.rendered.composite) == found
+            for each in outcome.tree()
+            for wanted, found in each.found.items()
+        )
 
     def _gaps(self, outcome: Outcome, prior: Outcome | None) -> Iterator[str]:
         seen = (each for step in outcome.steps for each in step.observed.values())
