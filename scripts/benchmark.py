@@ -1,7 +1,9 @@
 """A made-up fleet, and the clock on bp and on the usual loop of kustomize, Helm and kubeconform."""
 
 import base64
+import contextlib
 import dataclasses
+import gc
 import json
 import resource
 import sys
@@ -10,6 +12,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 from bp_crossplane import tools
 from bp_crossplane.blueprint import (
@@ -21,10 +24,13 @@ from bp_crossplane.blueprint import (
     write_chart,
 )
 from bp_crossplane.blueprint.chart import KUBE_VERSION
+from bp_crossplane.blueprint.scripts.running import Script
 from bp_crossplane.cli.output import count, progress, result
+from bp_crossplane.fleet import checker, kustomize
 from bp_crossplane.fleet.bootstrap import BOOTSTRAP
+from bp_crossplane.fleet.checker import Checker
 from bp_crossplane.fleet.scaffold import Defaults, cluster_entry, init_fleet, sovereign_files
-from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, Sovereign
+from bp_crossplane.fleet.sovereign import CLAIMS_NAMESPACE, Fleet, Sovereign
 from bp_crossplane.fleet.workers import worker_count
 from bp_crossplane.manifests import Json, dump, dump_all
 from bp_crossplane.tools.process import execute
@@ -36,6 +42,15 @@ BASE = "clusters/_base"
 _LOCATIONS = ("fsn1", "nbg1", "hel1")
 _SERVER_TYPES = ("cx23", "cx33", "cx43", "cpx22", "cax21", "ccx13")
 _SCHEMAS = "{{.Group}}_{{.ResourceKind}}_{{.ResourceAPIVersion}}.json"
+# Each part of a profile is the time in one function, without that in the others.
+_PARTS: dict[str, tuple[object, str]] = {
+    "reading files, the bundle, postBuild": (Fleet, "load"),
+    "kustomize": (kustomize, "run_kustomize"),
+    "admission": (checker, "admit_objects"),
+    "the Compositions' scripts": (Script, "call"),
+    "the simulator around them": (checker, "check_claims"),
+}
+_THE_REST = "rules and schemas"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -97,6 +112,40 @@ class Bench:
         claims.write_text(text.replace(" size: 10\n", " size: 20\n"), encoding="utf-8")
         return self.time_bp("plan", "--base", "HEAD")
 
+    def profile(self, sample: int) -> dict[str, float]:
+        """Check some sovereigns in this process, and return each one's seconds of CPU by part."""
+        names, spent = self.names[:sample], dict.fromkeys([*_PARTS, _THE_REST], 0.0)
+        check = Checker(Fleet(self.workspace), load_blueprint(self.workspace)).check
+        check(self.names[-1:])  # which loads the scripts and compiles the rules
+        under_way, last = [_THE_REST], _own_cpu()
+
+        def charge() -> None:
+            nonlocal last
+            before, last = last, _own_cpu()
+            spent[under_way[-1]] += (last - before) / len(names)
+
+        def clocked(part: str, function: Callable[..., object]) -> Callable[..., object]:
+            def call(*args: object, **options: object) -> object:
+                charge()
+                under_way.append(part)
+                try:
+                    return function(*args, **options)
+                finally:
+                    charge()
+                    under_way.pop()
+
+            return call
+
+        with contextlib.ExitStack() as patches:
+            for part, (owner, name) in _PARTS.items():
+                timed = clocked(part, getattr(owner, name))
+                patches.enter_context(mock.patch.object(owner, name, timed))
+            gc.disable()  # as good as a worker's rare collections
+            patches.callback(gc.enable)
+            check(names)
+        charge()
+        return spent
+
     def time_loop(self, scratch: Path, sample: int, *, with_kubeconform: bool = False) -> Timing:
         """Run the usual loop on the first sovereigns, and scale its time to all of them."""
 
@@ -148,6 +197,8 @@ def measure(sovereigns: int, sample: int) -> None:
         megabytes, processes = largest_process_megabytes(), worker_count() + 1
         built = timed(f"bp validate, {some}", overlaid.time_bp, "validate")
         planned = timed(f"bp plan, one claim among {many}", large.time_plan)
+        show("Profiling")
+        plain, overlay = large.profile(sample), overlaid.profile(sample)
         loop = timed(f"the loop, {many}", large.time_loop, scratch, sample)
         if has_kubeconform:
             label = f"the loop into kubeconform, {many}"
@@ -173,6 +224,9 @@ def measure(sovereigns: int, sample: int) -> None:
         f"Memory: at most {megabytes * processes:.0f} MB, as {processes} processes of which the "
         f"largest reached {megabytes:.0f} MB."
     )
+    result(f"{'Milliseconds of CPU for each sovereign':60}{'plain':>9}{'overlays':>10}")
+    for part in plain:
+        result(f"  {part:58}{plain[part] * 1000:9.1f}{overlay[part] * 1000:10.1f}")
 
 
 def _prepare_loop(blueprint: Blueprint, scratch: Path) -> None:
@@ -195,6 +249,10 @@ def largest_process_megabytes() -> float:
 def _clocks() -> Timing:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return Timing(time.perf_counter(), usage.ru_utime + usage.ru_stime)
+
+
+def _own_cpu() -> float:
+    return time.process_time() + _clocks().cpu
 
 
 def _since(start: Timing) -> Timing:

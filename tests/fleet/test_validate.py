@@ -156,6 +156,7 @@ def test_bench_times_both_fleets_both_ways(monkeypatch, capsys):
     benchmark.measure(sovereigns=2, sample=1)
 
     expected = r"(?s)the loop into kubeconform.*Speed: \d.* times with overlays.*Memory: at most \d"
+    expected += r".*kustomize +0\.0 +[1-9].*scripts +[1-9]"
     assert re.search(expected, capsys.readouterr().out)
 
 
