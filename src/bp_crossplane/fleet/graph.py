@@ -220,12 +220,17 @@ def _source_of(kustomization: Json) -> Identity:
     return Identity(SOURCE_GROUP, text_at(ref, "kind"), namespace, text_at(ref, "name"))
 
 
+def repository_of(url: str) -> str:
+    """A repository's host and path, without the way in which a URL reaches it."""
+    return _AROUND_REPOSITORY.sub("", url)
+
+
 def _origin(source: Json) -> tuple[object, ...]:
     """What a source fetches. Another way to reach the same repository is no other origin."""
     ref = field(source, "spec", "ref")
     if branch := text_at(ref, "branch"):
         ref = {"name": f"refs/heads/{branch}"} | {k: v for k, v in ref.items() if k != "branch"}
-    return source.get("kind"), _AROUND_REPOSITORY.sub("", text_at(source, "spec", "url")), ref
+    return source.get("kind"), repository_of(text_at(source, "spec", "url")), ref
 
 
 def _with_common_metadata(document: Document, applier: Applier) -> Document:
