@@ -1,6 +1,7 @@
 """A blueprint is kept in the cache by the content of its sources, and never outlives a change."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,16 +26,18 @@ def workspace(tmp_path):
     return Workspace(tmp_path)
 
 
-def test_every_file_that_assembling_opens_is_described(workspace, monkeypatch):
+def test_every_file_that_assembling_opens_is_described(workspace):
     copy(workspace, "platform/crossplane/functions/shared/core.py")
     (workspace.root / "bootstrap.toml").write_text(LAYERED)
-    opened, real = set(), Path.open
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "open", lambda it, *a, **k: opened.add(it) or real(it, *a, **k))
+    opened, is_on = set(), True
+    sys.addaudithook(lambda event, args: event == "open" and is_on and opened.add(str(args[0])))
+    try:
         assembly.assemble(workspace)
+    finally:
+        is_on = False  # A hook cannot be removed.
 
     places = (workspace.root, installed_source("charts"), installed_source("platform"))
-    sources = {str(it) for it in opened if any(map(it.is_relative_to, places))}
+    sources = {it for it in opened if any(map(Path(it).is_relative_to, places))}
     assert len(sources) > 100
     assert sources <= {path for path, *_ in describe_sources(workspace)}
 

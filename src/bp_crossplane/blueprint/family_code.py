@@ -7,6 +7,7 @@ relatively, and the scripts' helpers of its revision as `shared`.
 import builtins
 import hashlib
 import importlib
+import re
 import sys
 import traceback
 from collections.abc import Mapping, Sequence
@@ -27,6 +28,7 @@ class Modules:
         # Read now, since a revision from Git is only on disk for a while.
         self._sources = {name: (str(it), workspace.read_text(it)) for name, it in files.items()}
         self._shown = {str(path): workspace.display(path) for path in files.values()}
+        self._folders = {"", *(name[: it.end()] for name in files for it in re.finditer("/", name))}
         digest = hashlib.sha256(repr(self._sources).encode()).hexdigest()
         self._root = f"_blueprint_{digest[:16]}"
 
@@ -63,9 +65,7 @@ class Modules:
         folder = "".join(f"{step}/" for step in steps)
         module = f"{'/'.join(steps)}.py"
         # A workspace's rules.py replaces an installed rules/, as it would an installed rules.py.
-        is_package = module not in self._sources and any(
-            name.startswith(folder) for name in self._sources
-        )
+        is_package = module not in self._sources and folder in self._folders
         file = f"{folder}__init__.py" if is_package else module
         if not is_package and file not in self._sources:
             return None

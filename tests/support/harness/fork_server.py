@@ -26,6 +26,7 @@ _USERS_CACHE = {
     for name in ("HOME", "XDG_CACHE_HOME", "BP_CACHE_DIR", "BP_NO_CACHE")
     if name in os.environ
 }
+_IMPORTED_LATE = ("crossplane.function.response", "pathspec", "tomlkit")
 _LARGEST_CALL = 1 << 20
 
 
@@ -107,6 +108,9 @@ def _warm_up():
         if module.name.split(".")[1] not in ("broker", "cluster", "testing"):
             with contextlib.suppress(Exception):
                 __import__(module.name)
+    for library in _IMPORTED_LATE:
+        with contextlib.suppress(Exception):
+            __import__(library)
     gc.collect()
     gc.freeze()
 
