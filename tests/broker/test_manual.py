@@ -36,7 +36,7 @@ def test_its_values_are_the_charts(shop):
         assert shop.blueprint.check_values(shop.blueprint.values(values.data)) == []
     broker = shop.blueprint.default_values["offerings"]["broker"]
     assert [name for name in broker if f"`{name}`" not in TEXT] == []
-    login, listing = commands(GUIDE, "kubectl") + commands(PAGE, "kubectl")
+    _namespace, login, listing = commands(GUIDE, "kubectl") + commands(PAGE, "kubectl")
     assert {broker["namespace"], broker["loginSecret"]} <= {*login}
     assert shop.api.kubectl(*listing).returncode == 0
 

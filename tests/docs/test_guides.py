@@ -53,9 +53,8 @@ def test_the_whole_cluster_is_valid_in_a_new_sovereign(fleet):
 
 def test_a_delivery_and_a_key_are_valid_with_the_values_that_their_guides_name(fleet):
     values, delivery = shown("secret-delivery")
-    gateway = {"adminUrl": "https://busbar.example.net:8081", "endpoint": "https://llm.example.net"}
-    set_values(fleet, values | {"busbar": {"enabled": True} | gateway})
-    namespace, *keys = shown("busbar")
+    gateway, namespace, *keys = shown("busbar")
+    set_values(fleet, values | gateway)
     fleet.claims(delivery, namespace, *keys)
 
     [validate] = calls("secret-delivery")
