@@ -116,7 +116,7 @@ class Bench:
         """Check some sovereigns in this process, and return each one's seconds of CPU by part."""
         names, spent = self.names[:sample], dict.fromkeys([*_PARTS, _THE_REST], 0.0)
         check = Checker(Fleet(self.workspace), load_blueprint(self.workspace)).check
-        check(self.names[-1:])  # which loads the scripts and compiles the rules
+        check(self.names[-10:])  # which loads the scripts and compiles the rules
         under_way, last = [_THE_REST], _own_cpu()
 
         def charge() -> None:
