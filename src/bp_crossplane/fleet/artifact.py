@@ -37,8 +37,9 @@ class Artifact:
         )
         self._ignore_files = functools.cache(self._ignore_files_over)
         self._is_linked = functools.cache(self._has_link)
+        self.absence = functools.lru_cache(maxsize=128)(self._absence)
 
-    def absence(self, path: str, ignore: str = "", *, submodules: bool = False) -> str | None:
+    def _absence(self, path: str, ignore: str = "", *, submodules: bool = False) -> str | None:
         """Say why Flux lacks a file, after its name. `ignore` is the source's own setting."""
         prefix, by_git = self._checkout
         full = posixpath.normpath(prefix + path)

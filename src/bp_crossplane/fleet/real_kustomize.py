@@ -1,6 +1,7 @@
 """Runs kustomize on a copy of the files that we know it to read, so that it can read no other."""
 
 import dataclasses
+import functools
 import os
 import re
 import shutil
@@ -23,6 +24,7 @@ from bp_crossplane.manifests import (
     parse_documents,
     text_at,
 )
+from bp_crossplane.manifests.text import check_size
 
 _ORIGIN = "config.kubernetes.io/origin"
 # Kustomize lives for a moment, and spends a quarter of it collecting garbage.
@@ -51,13 +53,15 @@ def run_kustomize(
         built = _build(top, kustomization.data | {"buildMetadata": _with_origins(own)}, root)
     tracers: dict[str, _Tracer] = {}
     objects = []
-    for data in built:
-        annotations = data["metadata"].get("annotations", {})
+    for shared in built:
+        metadata = dict(shared["metadata"])
+        annotations = dict(metadata.pop("annotations", {}))
         note = annotations.get(_ORIGIN, "") if asks else annotations.pop(_ORIGIN, "")
-        if not annotations:
-            data["metadata"].pop("annotations", None)
+        data = shared | {
+            "metadata": ({"annotations": annotations} if annotations else {}) | metadata
+        }
         if note not in tracers:
-            origin = next((each.data for each in parse_documents(note, kustomization.file)), {})
+            origin = next(iter(_parsed(note)), {})
             written = "" if "repo" in origin else origin.get("path") or origin.get("configuredIn")
             path = os.path.normpath(f"{folder}/{written}")
             is_there = written and sources.is_file(path)
@@ -101,7 +105,14 @@ def _build(folder: Path, kustomization: Json, root: Path) -> list[Json]:
     run = tools.run("kustomize", "build", *flags, folder, check=False, env=_RARE_GC)
     if run.returncode:
         raise KustomizeError(_innermost_error(run.stderr).replace(f"{root}/", "")[:400])
-    return [each.data for each in parse_documents(run.stdout, "kustomize")]
+    check_size(len(run.stdout_bytes), "kustomize")
+    return [obj for text in re.split(r"(?m)^---\n", run.stdout) for obj in _parsed(text)]
+
+
+# Most of a shared base comes out the same for every sovereign.
+@functools.lru_cache(maxsize=256)
+def _parsed(text: str) -> list[Json]:
+    return [each.data for each in parse_documents(text, "kustomize")]
 
 
 def _innermost_error(stderr: str) -> str:

@@ -212,12 +212,13 @@ def _with_holes(line: str, number: int, holes: dict[str, _Hole]) -> str:
 def _filled(value: Any, holes: dict[str, _Hole], value_of: Callable[[_Hole], Any]) -> Any:
     """Put each hole's value in the place of its marker."""
 
+    if not isinstance(value, dict | list):
+        return value
+
     def hole(marker: Any, *shapes: type) -> _Hole | None:
         found = holes.get(marker) if isinstance(marker, str) else None
         return found if found and found.shape in shapes else None
 
-    if not isinstance(value, dict | list):
-        return value
     if isinstance(value, list) and len(value) == 1 and (whole := hole(value[0], str, object)):
         return value_of(whole)
     splices = [hole(each, type(value)) for each in value]

@@ -19,7 +19,7 @@ from bp_crossplane.simulate.placeholders import HEALTHY, Placeholders, secret_te
 # What tells one external resource from another: its API version, kind and ID.
 External = tuple[str, str, str]
 # A family's `answers.answer`: the status that a service gives a resource, from its last one.
-Answer = Callable[[Json, Json], Json | None]
+ServiceAnswer = Callable[[Json, Json], Json | None]
 
 _EVERYTHING = frozenset({"Observe", "Create", "Update", "Delete"})
 _ABSENT = [{"type": "Synced", "status": "False", "message": "external resource does not exist"}]
@@ -45,10 +45,14 @@ def external_name(resource: Json | None) -> str:
 
 def external_of(resource: Json) -> External:
     """Identify what an observed managed resource stands for."""
-    return text_at(resource, "apiVersion"), text_at(resource, "kind"), external_name(resource)
+    return *_type_of(resource), external_name(resource)
 
 
-def answers_of(family: Family | None) -> Answer | None:
+def _type_of(resource: Json) -> tuple[str, str]:
+    return str(resource.get("apiVersion", "")), str(resource.get("kind", ""))
+
+
+def answers_of(family: Family | None) -> ServiceAnswer | None:
     """Return the `answer` of a family's answers.py, with its faults as findings."""
     if family is None or (module := family.module("answers")) is None:
         return None
@@ -87,7 +91,7 @@ class FakeProvider(Provider):
     placeholders: Placeholders = dataclasses.field(default_factory=Placeholders)
     # The ID for the first resource that it creates. None if the claim has resources already.
     first_id: str | None = None
-    answer: Answer | None = None
+    answer: ServiceAnswer | None = None
     # Whether the claim made all that it has, so that no part exists unless it was asked for.
     is_creator: bool = False
     existing: dataclasses.InitVar[Iterable[Json]] = ()
@@ -112,7 +116,7 @@ class FakeProvider(Provider):
         metadata = desired["metadata"]
         annotations = metadata["annotations"] | {EXTERNAL_NAME: own_id}
         resource = desired | {"metadata": metadata | {"annotations": annotations}}
-        external, allowed = external_of(resource), policies_of(desired)
+        external, allowed = (*_type_of(desired), own_id), policies_of(desired)
         was = field(previous, "status") or {}
         live = self._world.get(external, was.get("atProvider"))
         is_absent = live is None and (external in self._world or self._was_never_made(table, asked))
@@ -140,9 +144,7 @@ class FakeProvider(Provider):
         return {key: secret_text(key, name) for key in keys}
 
     def _table_of(self, resource: Json) -> Table:
-        return self.tables.get(
-            (text_at(resource, "apiVersion"), text_at(resource, "kind")), _NO_TABLE
-        )
+        return self.tables.get(_type_of(resource), _NO_TABLE)
 
     def _id_of(self, table: Table, desired: Json, previous: Json | None) -> str:
         if given := external_name(desired):
