@@ -1,11 +1,13 @@
 """Which cause is named, in states that the live suite does not reach."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bp_crossplane.cli.status_report import as_json, as_text
 from bp_crossplane.manifests import Identity
 from bp_crossplane.status import Problem, Subject
 from bp_crossplane.status.causes import find_causes
@@ -209,6 +211,31 @@ def test_a_providers_own_error_is_quoted_without_secrets_or_control_characters(r
     (cause,) = running.status().causes
     assert cause.message == 'Error: bad "***\\n***" ]0;x at https://***@example.net with ***'
     assert [each.kind for each in cause.through] == ["XHetznerServer", "Server"]
+
+
+@pytest.mark.parametrize("speaker", ["provider", "script", "crossplane", "deletion", "drift"])
+def test_no_report_repeats_user_data_whoever_quotes_it(running, speaker):
+    user_data = "#cloud-config\nchpasswd: Zq$x7&Jk\ntoken: swordfish\n"
+    message = "cannot use " + json.dumps(user_data).replace("&", "\\u0026")
+    running.add(WEB)
+    claim, server = running.objects["HetznerServer", "web"], running.objects["Server", "web"]
+    server["spec"]["forProvider"]["userData"] = user_data
+    if speaker == "script":
+        running.script_says("web", "ProviderError", message)
+    elif speaker == "crossplane":
+        fails(running.objects["XHetznerServer", "web"], "Synced", "ReconcileError", message)
+    elif speaker == "drift":
+        claim["status"]["drift"] = [{"field": "userData", "claimed": user_data, "live": "a"}]
+    else:
+        running.script_says("web", "Waiting", "Waiting for server.")
+        running.provider_says("web", message)
+    for each in (claim, server) if speaker == "deletion" else ():
+        each["metadata"]["deletionTimestamp"] = LONG_AGO
+
+    found = [running.status()]
+    for report in (as_json(found), as_text(found, in_full=True)):
+        assert "cannot use" in report or "(hidden)" in report
+        assert not [it for it in ("Zq", "x7", "Jk", "swordfish", "chpasswd") if it in report]
 
 
 def test_of_an_object_that_may_hold_a_secrets_values_only_the_metadata_is_asked_for(running):

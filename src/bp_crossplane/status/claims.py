@@ -6,7 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from bp_crossplane.blueprint.advice import Advice
 from bp_crossplane.manifests import FieldPath, Identity, Json, field, leaves, text_at
-from bp_crossplane.status.conditions import Condition, condition, printable, provider_words
+from bp_crossplane.status.conditions import (
+    Condition,
+    condition,
+    printable,
+    provider_words,
+    without_secrets,
+)
 from bp_crossplane.status.model import Problem, Severity, Subject
 from bp_crossplane.status.snapshot import PACKAGES, Snapshot, Trail, group_kind
 
@@ -40,8 +46,16 @@ class Claim:
     configs: tuple[Identity, ...]
 
     def problems(self) -> list[Problem]:
-        """Return nothing if it is Ready. Else its own problem first, then what that follows."""
+        """Return nothing if it is Ready, and otherwise its own problem followed by its causes."""
         below = self.snapshot.below(self.obj)
+        resources = [obj for _, obj in below]
+        # Crossplane, an admission policy or a user's script may quote a resource too.
+        return [
+            dataclasses.replace(each, message=without_secrets(each.message, resources))
+            for each in self._problems(below)
+        ]
+
+    def _problems(self, below: list[tuple[Trail, Json]]) -> list[Problem]:
         for trail, obj in [((), self.obj), *below]:
             if text_at(obj, "metadata", "annotations", PAUSED) == "true":
                 advice = f"Once that is safe, remove the annotation {PAUSED}."

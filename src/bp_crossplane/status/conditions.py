@@ -1,6 +1,8 @@
 """Reads an object's conditions, and makes a controller's words fit to be shown."""
 
 import re
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from bp_crossplane.manifests import Json, field, leaves, mappings_at, text_at
@@ -11,6 +13,8 @@ LONGEST_MESSAGE = 2000
 _DECORATION = re.compile(r"\x1b\[[0-9;]*m|[╷│╵\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # A UUID, or twenty letters and digits in a row with some of each.
 _TOKEN = re.compile(r"[0-9a-f]{8}-[-0-9a-f]{27}|\b(?=\w*\d)(?=\w*[a-zA-Z])[a-zA-Z0-9]{20,}\b")
+# A word, and the escape that may stand before it in quoted text.
+_WORD = re.compile(r"((?:\\[nrt]|\\u[0-9a-f]{4})*+)(\w+)")
 
 
 class Condition(NamedTuple):
@@ -54,16 +58,26 @@ def provider_words(resource: Json, message: str) -> str:
     """Quote a managed resource's error, which no script has cleared of secrets."""
     if "╷" in message:  # Terraform's progress comes before its errors.
         message = message[message.index("╷") :]
-    secrets = {
-        word
+    line = without_secrets(_DECORATION.sub(" ", message), [resource], is_quote=True)
+    return printable(_TOKEN.sub("***", line))
+
+
+def without_secrets(text: str, resources: Iterable[Json], *, is_quote: bool = False) -> str:
+    """Hide what a text repeats of the resources' sensitive fields, such as a server's user data.
+
+    It goes word by word, since an error may quote only a part, or quote it with escapes. Two words
+    that follow each other in a secret are hidden, and so is a secret of one word. If the text is a
+    provider's alone (`is_quote`), so is each word of four letters or more.
+    """
+    secrets = [
+        [word for _, word in _WORD.findall(value)]
+        for resource in resources
         for path, value in leaves(field(resource, "spec", "forProvider"))
         if isinstance(value, str) and any(is_sensitive_name(str(step)) for step in path)
-        for word in re.findall(r"\w{4,}", value)
-    }
-
-    def hide(found: re.Match[str]) -> str:
-        return f"{found[1]}***" if found[2] in secrets else found[0]
-
-    # Word by word, since an error may quote only a part, or quote it with escapes.
-    line = re.sub(r"(\\[nrt]|)(\w+)", hide, _DECORATION.sub(" ", message))
-    return printable(_TOKEN.sub("***", line))
+    ]
+    pairs = {pair for words in secrets for pair in pairwise(words)}
+    alone = {it for words in secrets for it in words if len(words) == 1 or (is_quote and it[3:])}
+    found = list(_WORD.finditer(text))
+    hidden = {each.start() for each in found if each[2] in alone}
+    hidden |= {it.start() for a, b in pairwise(found) if (a[2], b[2]) in pairs for it in (a, b)}
+    return _WORD.sub(lambda each: f"{each[1]}***" if each.start() in hidden else each[0], text)
