@@ -42,10 +42,15 @@ def test_among_several_files_the_first_current_context_counts(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("kind: Config\n\tusers: []\n", "line 2 is not valid YAML"), ("", "give --context")],
+    [
+        ("kind: Config\n\tusers: []\n", "line 2 is not valid YAML"),
+        ("", "give --context"),
+        ("# Zoë's clusters\n", "save it as UTF-8"),
+        ("users: [a]\n", "not laid out as a kubeconfig"),
+    ],
 )
 def test_a_mistake_is_named(tmp_path, text, words):
-    (tmp_path / "a").write_text(text)
+    (tmp_path / "a").write_text(text, encoding="cp1252")
 
     with pytest.raises(BpError, match=words):
         connect(str(tmp_path / "a"))

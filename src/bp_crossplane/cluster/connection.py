@@ -60,6 +60,10 @@ def _problem(error: Exception) -> str:
     """Only the library's own errors are quoted. Any other may quote the file, with its tokens."""
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         return f"line {error.problem_mark.line + 1} is not valid YAML; mend it"
+    if isinstance(error, yaml.reader.ReaderError):
+        return "it is not UTF-8 text, or has a control character; save it as UTF-8"
+    if isinstance(error, AttributeError | KeyError | TypeError):
+        return "it is not laid out as a kubeconfig; see what `kubectl config view` says of it"
     if "Expected key current-context" in str(error):
         return "it has no current context; give --context"
     return f"{error if isinstance(error, ConfigException) else type(error).__name__}; check it"

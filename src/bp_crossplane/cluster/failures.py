@@ -7,6 +7,7 @@ from bp_crossplane.errors import ToolError
 
 # Admission also answers 403, but only the authorizer words it so.
 _LACKS_A_RIGHT = re.compile(r'is forbidden: User "[^"]*" cannot ')
+_NO_NAMESPACE = re.compile(r'namespaces "([-a-z0-9]+)" not found')
 
 
 class ClusterError(ToolError):
@@ -33,6 +34,8 @@ def failure(request: str, status: int, body: bytes) -> ClusterError:
         message = ""
     if status == 403 and _LACKS_A_RIGHT.search(message):
         return ClusterError(f"{message}; add that to its role", status)
+    if status == 404 and (missing := _NO_NAMESPACE.fullmatch(message)):
+        return ClusterError(f"the namespace {missing[1]} does not exist; create it", status)
     if message and status in (400, 403, 413, 422):
         return RejectedError(message, status)
     kind = ConflictError if status == 409 else ClusterError
