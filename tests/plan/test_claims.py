@@ -293,6 +293,13 @@ def test_sensitive_values_show_only_as_changed(repo):
         assert not re.search("hunter2|tr0ub4dor", format_plan(plan, format))
 
 
+def test_a_switch_and_a_reference_to_a_secret_are_not_hidden(repo):
+    ref = "{namespace: a, name: b, key: c}"
+    given = f"secretDelivery: {{enabled: true, providerConfig: {{secretRefs: {{w: {ref}}}}}}}"
+    repo.inputs("    values:\n", f"    values:\n      {given}\n")
+    assert {new for _, _, new in fields_of(repo.plan())} == {True, "a", "b", "c"}
+
+
 def test_the_other_families_are_judged_by_their_policies(repo):
     for family in ("poolAllocation", "busbar", "offerings", "localHost"):
         repo.enable(family)

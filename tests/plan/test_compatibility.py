@@ -26,7 +26,7 @@ SAMPLE = {
 }
 
 
-def chart(version="1.2.3", required=(), claim="Disk", served="v1", **changes):
+def chart(version="1.2.3", required=(), claim="Disk", served="v1", top=None, **changes):
     """A chart of one XRD. Each change is laid over a field's schema, and None removes the field."""
     fields = {
         name: FIELDS.get(name, {}) | changes.get(name, {})
@@ -44,7 +44,8 @@ def chart(version="1.2.3", required=(), claim="Disk", served="v1", **changes):
             "names": {"kind": "XDisk", "plural": "xdisks"},
             "claimNames": {"kind": claim, "plural": "disks"},
             "versions": [{"name": served, "served": True, "referenceable": True, "schema": schema}],
-        },
+        }
+        | (top or {}),
     }
     return {"Chart.yaml": dump({"version": version}), "apis/disks/xrd-disk.yaml": dump(xrd)}
 
@@ -58,6 +59,12 @@ def compare(old, new):
     [
         ({"Chart.yaml": "version: 1.2.3"}, "Disk: the kind is removed"),
         (chart(claim="Drive"), "Disk: the kind is removed, since claimNames changes"),
+        (
+            chart(top={"names": {"kind": "XDisk", "plural": "xdisks", "shortNames": ["xd"]}}),
+            "Disk: names changes, which Crossplane refuses",
+        ),
+        (chart(top={"scope": "Cluster"}), "Disk: scope changes"),
+        (chart(top={"enforcedCompositionRef": {"name": "a"}}), "Disk: enforcedCompositionRef"),
         (chart(served="v2"), "Disk: version v1 is removed"),
         (chart(size=None), "Disk spec.size: the field is removed"),
         (

@@ -135,6 +135,19 @@ def test_a_claim_is_let_go_where_its_kustomization_does_not_prune(repo):
     assert outline(repo.goes([claim("Volume")], [])) == ["let-go a volume"]
 
 
+def test_a_forced_edit_to_an_object_that_may_hold_data_is_unknown(repo):
+    def edit(api_version, kind, **spec):
+        old, new = (flux_object(api_version, kind, "a", storageClassName=it) for it in "ab")
+        repo.write("teams/a/a.yaml", dump_all([old]))
+        repo.claims(team(**spec))
+        repo.commit()
+        repo.write("teams/a/a.yaml", dump_all([new]))
+        return hazards_of(repo.plan())
+
+    assert edit("v1", "PersistentVolumeClaim", force=True) == ["unknown"]
+    assert edit("v1", "PersistentVolumeClaim") == edit("batch/v1", "Job", force=True) == []
+
+
 def test_a_forced_edit_that_is_refused_deletes_the_claim(repo):
     old, new = (marked(claim("Server", image=it), {f"{FLUX}/force": "enabled"}) for it in "ab")
     assert hazards_of(repo.goes([old], [new])) == ["destroy"]
@@ -218,6 +231,23 @@ def test_a_claim_whose_values_git_does_not_show_is_unknown_once_it_changes(repo)
     for before in ([], [sealed("b")], [claim("Volume")]):
         assert hazards_of(repo.goes(before, [sealed("a")])) == ["unknown"]
     assert hazards_of(repo.goes([sealed("a")], [])) == ["destroy"]
+
+
+def test_another_value_for_a_hidden_variable_is_unknown_where_a_claim_uses_it(repo):
+    def state(source="vars", **values):
+        metadata = {"name": "vars", "namespace": "flux-system"}
+        secret = {"apiVersion": "v1", "kind": "Secret", "metadata": metadata}
+        taking = team(postBuild={"substituteFrom": [{"kind": "Secret", "name": source}]})
+        return [taking, secret | {"stringData": {"NODES": "3", "LOGIN": "a"} | values}]
+
+    users = [claim("ServerPool", count="${NODES}"), release(values={"login": "${LOGIN}"})]
+    repo.write("teams/a/all.yaml", dump_all(users))
+    assert repo.goes(state(), state(LOGIN="b")).exit_code == 0
+    for after in (state(NODES="1"), state("outside-git")):
+        repo.claims(*after)
+        (hazard,) = repo.plan().hazards
+        assert hazard.type == "unknown"
+        assert hazard.why == "it may get another NODES, which Git does not show"
 
 
 def test_a_claim_that_loses_its_namespace_is_not_the_same_claim_to_flux(repo):

@@ -89,7 +89,7 @@ def test_a_renamed_claim_that_does_not_adopt_asks_for_a_second_resource(repo):
     server = claim("Server", management="Manage")
     plan = repo.goes([server], [with_metadata(server, name="b")])
     assert outline(plan) == ["let-go a server", "affected b HetznerServer", "created b server"]
-    assert [(it.type, "its twin" in it.why) for it in plan.hazards] == [("outage", True)]
+    assert [(it.type, "a second" in it.why) for it in plan.hazards] == [("outage", True)]
 
 
 def test_a_file_that_its_kustomization_drops_is_destroyed(repo):

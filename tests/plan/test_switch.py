@@ -104,6 +104,9 @@ def test_an_owner_takes_an_unmarked_container_along(repo, how):
     assert whys(plan) == ["it goes with StorageAccount acmeshopdata, which Flux prunes"]
 
 
+AUTO = {"approvePlan": "auto"}
+
+
 def terraform(**spec):
     return plain("infra.contrib.fluxcd.io/v1alpha2", "Terraform", "phase0", path="./", **spec)
 
@@ -115,9 +118,12 @@ def terraform(**spec):
         ([], terraform(destroy=True), ["destroy"]),
         ([terraform(destroy=True)], terraform(destroy=True, approvePlan="auto"), ["destroy"]),
         ([terraform(destroy=True)], terraform(destroy=False), []),
+        ([terraform()], terraform(workspace="b"), []),
+        ([terraform(**AUTO)], terraform(**AUTO, interval="1h"), []),
+        ([terraform(**AUTO)], terraform(**AUTO, workspace="b"), ["unknown"]),
     ],
 )
-def test_tofu_controllers_destroy_is_no_harmless_edit(repo, before, after, hazards):
+def test_what_tofu_controller_may_destroy_is_no_harmless_edit(repo, before, after, hazards):
     east = NativeSovereign(repo, "hetzner", before)
     east.runs(after)
     assert hazards_of(repo.plan()) == hazards

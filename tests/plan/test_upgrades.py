@@ -46,6 +46,15 @@ def test_a_base_that_has_moved_on_is_planned_as_the_merge(repo):
     assert (repo.git("status", "--porcelain"), repo.git("count-objects")) == before
 
 
+def test_windows_line_ends_in_the_working_tree_are_no_conflict(repo):
+    repo.git("config", "core.autocrlf", "true")
+    start = [claim("Volume"), claim("Server")]
+    on_two_branches(repo, start, [claim("Volume", size=30), start[1]], [*start, claim("Firewall")])
+    claims = repo.infrastructure() / "claims.yaml"
+    claims.write_bytes(claims.read_bytes().replace(b"\n", b"\r\n"))
+    assert outline(repo.plan("main")) == ["changed a volume"]
+
+
 def test_a_merge_that_conflicts_is_not_planned(repo):
     on_two_branches(repo, *([claim("Volume", size=size)] for size in (20, 30, 40)))
     with pytest.raises(InputError, match=r"does not merge cleanly in clusters/.*claims\.yaml"):

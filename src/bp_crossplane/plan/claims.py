@@ -13,7 +13,6 @@ from bp_crossplane.manifests import Document, Identity, Json, Level, field, leav
 from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.composed import Resources
 from bp_crossplane.plan.composite import Composite, edits_of
-from bp_crossplane.plan.delivery import IF_CHECKED
 from bp_crossplane.plan.fields import Redactor, differences
 from bp_crossplane.plan.history import is_held
 from bp_crossplane.plan.model import (
@@ -91,7 +90,7 @@ class Claims:
         return list(self._explained(with_outages(found, self._head.blueprint, before, after)))
 
     def abandoned(self, note: str) -> list[Change]:
-        """Nothing runs the claims any more. Those that left Git may be pruned before that."""
+        """List what happens once nothing runs the claims. Flux first prunes those that left Git."""
         found: list[Change] = []
         for identity in self.old:
             if identity in self.new:
@@ -219,7 +218,7 @@ class Claims:
                 hazards += doubts
             if (found := self._head.delivered(claim.document.data)) and found.unknown_variables:
                 why = f"Git does not show the value of {some(found.unknown_variables)}"
-                hazards += (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),)
+                hazards += (Hazard.unknown(why),)
             is_same = claim.has_same_logic and (
                 self._head.has_same_apis or not (prior and prior.children)
             )
@@ -262,13 +261,13 @@ class Claims:
         )
 
     def _twins(self, claim: StoredClaim) -> tuple[Hazard, ...]:
-        """Object if a renamed claim leaves its resource behind, and asks for another like it."""
+        """Report a renamed claim that leaves its resource behind and creates a second one."""
         hazards = []
         for was, successor in self._successors.items():
             if successor != claim.identity or claim.external_name:
                 continue
             if all(each.action == "let-go" for each in self._removal(was, None)):
-                why = f"the resource of {was} stays with no claim, and this one asks for its twin"
+                why = f"the resource of {was} stays with no claim, and this one creates a second"
                 step = f"To take the first over, give its ID as {EXTERNAL_NAME}."
                 hazards.append(Hazard(HazardType.OUTAGE, why, (step,)))
         return tuple(hazards)
@@ -314,7 +313,7 @@ def _ids_passed_down(
 
 
 def _signs(claim: StoredClaim) -> list[tuple[str, ...]]:
-    """What shows two claims to be for the same resource, the surest sign last."""
+    """Return the values by which a renamed claim is recognised. The surest comes last."""
     spec = json.dumps(claim.document.data.get("spec"), sort_keys=True, default=str)
     signs = {"spec": spec, "name": claim.cloud_name, "ID": claim.external_name}
     return [(claim.identity.kind, name, value) for name, value in signs.items() if value]

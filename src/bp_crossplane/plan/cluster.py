@@ -50,7 +50,7 @@ class Cluster(Simulator):
             return outcome.claim.obj | {"status": outcome.status}
         if identity not in self.claims:
             return None
-        # It is waiting for the one that asks.
+        # It is still being simulated, in a cycle of references, so its status is that of the base.
         earlier = self._before.published(identity) if self._before else None
         return self.claims[identity].obj | {"status": earlier["status"] if earlier else {}}
 
@@ -89,7 +89,7 @@ class Cluster(Simulator):
             self.stalls[claim.identity] = error
             if isinstance(error, ChildRefusedError):
                 return prior
-        # A start from nothing shows what the Composition is after.
+        # It fails on what exists. A run on an empty cluster shows what it would compose.
         fresh = self.settle(claim)
         dropped = {key: it for key, it in prior.resources.items() if key not in fresh.resources}
         return dataclasses.replace(fresh, dropped=dropped, dropped_children=prior.children)

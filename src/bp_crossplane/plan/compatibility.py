@@ -22,11 +22,14 @@ _STRICTER_IF_UNSET = (
 # Whether one of these is stricter than before cannot be decided, so it is tried.
 _TRIED = ("pattern", "format", "oneOf", "anyOf", "allOf", "not")
 _RULES = "x-kubernetes-validations"
+# With their defaults. Crossplane refuses an edit to either, and a first enforced Composition would
+# move every claim to it.
+_FIXED = {"scope": "LegacyCluster", "enforcedCompositionRef": None}
 
 
 @dataclasses.dataclass
 class Compatibility:
-    """The breaks, and a sentence on each API whose new rules refused nothing."""
+    """`trials` has a sentence on each API whose new rules were tried, and refused no claim."""
 
     breaks: list[Break] = dataclasses.field(default_factory=list)
     trials: list[str] = dataclasses.field(default_factory=list)
@@ -66,14 +69,23 @@ def _name_of(xrd: Json) -> str:
     return str(claim or composite)
 
 
+def _schema(version: Json) -> Json:
+    return dict(version["schema"]["openAPIV3Schema"])
+
+
 def _compare_xrds(
     old: Json, new: Json, samples: Callable[[], list[Document]], result: Compatibility
 ) -> None:
     kind, before, after = _name_of(old), old["spec"], new["spec"]
     found: list[tuple[str, str]] = []
-    for names in ("names", "claimNames"):
-        if any(after.get(names, {}).get(k) != v for k, v in before.get(names, {}).items()):
-            found.append(("", f"the kind is removed, since {names} changes"))
+    for name, was, now in zip(("names", "claimNames"), _kinds_of(old), _kinds_of(new), strict=True):
+        if was and was != now:
+            found.append(("", f"the kind is removed, since {name} changes"))
+        elif was and before[name] != after[name]:
+            found.append(("", f"{name} changes, which Crossplane refuses on an installed XRD"))
+    for name, default in _FIXED.items():
+        if before.get(name, default) != after.get(name, default):
+            found.append(("", f"{name} changes"))
     if keys := after.get("connectionSecretKeys"):
         lost = (key for key in before.get("connectionSecretKeys", []) if key not in keys)
         found += [("", f"the connection key {key} is removed") for key in lost]
@@ -83,8 +95,7 @@ def _compare_xrds(
         if version["name"] not in served:
             found.append(("", f"version {version['name']} is removed"))
             continue
-        schemas = (each["schema"]["openAPIV3Schema"] for each in (version, served[version["name"]]))
-        found += _schema_breaks(next(schemas), next(schemas), "", to_try)
+        found += _schema_breaks(_schema(version), _schema(served[version["name"]]), "", to_try)
     breaks = [Break(kind, field, what) for field, what in dict.fromkeys(found)]
     if to_try:
         tried, refusals = _try_on(old, new, samples())

@@ -75,7 +75,7 @@ class Resources:
                 yield self._change("let-go", key, resource, notes=(note,))
 
     def since(self, prior: Outcome | None, *, has_same_logic: bool) -> Iterator[Change]:
-        """Compare with what existed, if anything did, but for the composites that stay."""
+        """Compare the resources with those of `prior`. The caller compares child composites."""
         outcome, before = self.outcome, prior.resources if prior else {}
         dropped = {key: each for key, each in outcome.dropped.items() if key in before}
         if prior and dropped:
@@ -105,7 +105,7 @@ class Resources:
         return table.fields if table else {}
 
     def _shown(self, resources: dict[str, Json]) -> list[tuple[str, Json]]:
-        """Put the main resource before its parts, and leave out what stands for nothing."""
+        """Put the main resource before its parts, and leave out witnesses and bookkeeping."""
         real = [
             (key, each)
             for key, each in resources.items()
@@ -141,13 +141,13 @@ class Resources:
         stages = [step.observed[key] for step in outcome.steps if key in step.observed]
         allowed = frozenset().union(*map(policies_of, stages))
         is_adopted, level = outcome.claim.external_name is not None, outcome.level
-        fields = self._bought(stages)
+        fields = self._created_with(stages)
         if level and level.may_update and self._is_part(resource, outcome.resources):
             if is_adopted:
                 action: Action = "created" if prior else "adopted"
                 shown = fields if prior else ()
                 return self._change(action, key, resource, fields=shown, notes=(_MAY_EXIST,))
-            # One that was made with its parent only gets an object now.
+            # A part that was created with its parent exists already, so nothing changes.
             is_there = prior and self._came_with_parent(resource, prior)
             return None if is_there else self._change("created", key, resource, fields=fields)
         is_found = allowed == {"Observe"} or (is_adopted and "Create" not in allowed)
@@ -155,7 +155,7 @@ class Resources:
             return self._change("adopted", key, resource)
         return self._change("created", key, resource, fields=fields)
 
-    def _bought(self, stages: list[Json]) -> tuple[FieldChange, ...]:
+    def _created_with(self, stages: list[Json]) -> tuple[FieldChange, ...]:
         """List the fields that a resource is created with, but for those that steer a provider."""
         asked = next((each for each in stages if "Create" in policies_of(each)), stages[-1])
         table = self.blueprint.table_of(asked)
@@ -211,7 +211,7 @@ class Resources:
 
     @property
     def _applies_edits(self) -> bool:
-        """Whether the claim applies what it states, even if what Git knows shows no need to."""
+        """Whether the claim would correct any difference that the live resource has."""
         level = self.outcome.level
         return bool(level and level.may_update) and self.outcome.rendered.ready
 
@@ -248,7 +248,7 @@ def hazard_of(table: Table | None, difference: Difference, cost: Field) -> Hazar
 
 
 def _substance(resource: Json) -> Json:
-    """Leave out what only steers the machinery."""
+    """Leave out the status, the policies, and the marks that Crossplane and our scripts set."""
     substance = {name: value for name, value in resource.items() if name != "status"}
     substance["metadata"] = {
         place: {

@@ -16,13 +16,13 @@ _NOT_COMPOSED = "No composed resource changes with this."
 
 @dataclasses.dataclass
 class Composite:
-    """Compares a composite's outcome with the one that it went on from."""
+    """Compares a composite's outcome in the working tree with `prior`, its outcome in the base."""
 
     resources: Resources
     prior: Outcome | None
     placeholders: Placeholders
     has_same_logic: bool
-    # What others have to say of the claim itself.
+    # Notes and hazards for the claim itself, which the caller has found.
     notes: tuple[str, ...] = ()
     hazards: tuple[Hazard, ...] = ()
 
@@ -95,7 +95,7 @@ class Composite:
             yield "Git cannot tell whether this is the ID of the resource that the claim made."
 
     def _complaint(self) -> str | None:
-        """What the claim will say of itself that is new, and is not only a wait for a service."""
+        """Return the claim's new reason for not being Ready, unless it only waits for a service."""
         rendered = self.resources.outcome.rendered
         condition, reason = rendered.condition(), rendered.reason
         is_known = self.prior and self.prior.rendered.condition() == condition
@@ -105,7 +105,7 @@ class Composite:
         return str(condition.get("message", reason))
 
     def _is_final(self, complaint: str) -> bool:
-        """Tell whether the complaint keeps a write from happening, and rests on nothing made up."""
+        """Tell whether the complaint blocks a write, and does not come from a placeholder."""
         outcome = self.resources.outcome
         return (
             outcome.level != Level.OBSERVE
@@ -115,7 +115,7 @@ class Composite:
 
 
 def edits_of(old: Json, new: Json, schema: Json) -> list[Difference]:
-    """Compare two claims but for their level, which counts as it is in force."""
+    """Compare two claims, except `management`: the level in force is compared instead."""
 
     def edited(claim: Json) -> Json:
         spec = {name: value for name, value in claim["spec"].items() if name != "management"}
@@ -127,7 +127,7 @@ def edits_of(old: Json, new: Json, schema: Json) -> list[Difference]:
 def _as_observed(
     changes: list[Change], edits: list[Difference], *, is_lowered: bool
 ) -> list[Change]:
-    """At Observe, an object that comes or goes only starts or stops looking."""
+    """Reword changes at Observe, where adding or removing a managed resource writes nothing."""
     is_edited = any(each.path[:2] == _PARAMETERS for each in edits)
     words: dict[Action, tuple[str, ...]] = {
         "adopted": ("It is looked for, and never created.",),

@@ -20,9 +20,7 @@ from bp_crossplane.manifests import (
 )
 from bp_crossplane.plan.fields import differences
 from bp_crossplane.plan.history import History, is_held
-from bp_crossplane.plan.model import IF_MEANT, Change, Hazard, HazardType
-
-IF_CHECKED = "Check the change by other means, then pass --allow unknown."
+from bp_crossplane.plan.model import IF_MEANT, Change, Hazard, HazardType, object_name
 
 _TIMING = "interval retryInterval timeout suspend serviceAccountName dependsOn wait"
 _ACCESS = "interval timeout suspend secretRef certSecretRef proxySecretRef serviceAccountName "
@@ -66,7 +64,7 @@ class Delivery:
     history: History
     # The Secrets that the chart's ProviderConfigs name, as namespace and name.
     credentials: frozenset[tuple[str, str]] = frozenset()
-    # Whether the bundle was replaced by the one that bp ships, and nothing else moved it.
+    # Whether the bundle was replaced by the one that bp ships, and its inputs are unchanged.
     is_bundle_update: bool = False
     # The files that the commit changes.
     edited: frozenset[str] = frozenset()
@@ -136,32 +134,30 @@ class Delivery:
         if is_a(new, "helm.toolkit.fluxcd.io", "HelmRelease") and (moved := uninstalls(old, new)):
             why = f"changing {some(moved)} makes Flux uninstall the release, with all that it holds"
             yield Hazard(HazardType.DESTROY, why, (f"Keep it as it was. {IF_MEANT}",))
-        elif (role := self._role(new)) and (fields := self._unlisted(old, new)):
+        elif (role := self.role_of(new)) and (fields := self._unlisted(old, new)):
             why = f"{role}, and the plan cannot see what changing {some(fields)} does"
-            yield Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,))
+            yield Hazard.unknown(why)
 
     def changes(self) -> Iterator[Change]:
-        """Report each applier that can no longer be followed, and what patches do to the sync."""
+        """Report each changed applier that cannot be followed, and what patches do to the sync."""
         for key, new in self.after.appliers.items() if self.after else ():
             old = self.before.appliers.get(key)
             if old is None:
                 continue
             hazards = []
-            is_new_gap = len(new.gaps) > len(old.gaps) or (old.source is None) != (
-                new.source is None
-            )
+            has_other_source = (old.source is None) != (new.source is None)
+            is_new_gap = len(new.gaps) > len(old.gaps) or has_other_source
             if new.gaps and (is_new_gap or reads(new, self.edited)):
                 why = f"the plan cannot see all that it applies: {new.gaps[0]}"
-                hazards.append(Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)))
+                hazards.append(Hazard.unknown(why))
             elif old.gaps and not new.gaps and (old.prunes or new.prunes):
                 why = f"the plan cannot see all that it applied, and may now prune: {old.gaps[0]}"
-                hazards.append(Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)))
+                hazards.append(Hazard.unknown(why))
             if new.parent is None:
                 for was, now in ((old.document, new.document), (old.source, new.source)):
                     hazards += self._of_sync(was.data, now.data) if was and now else ()
             if hazards:
-                name = f"{key.namespace}/{key.name}"
-                yield Change("affected", key.kind, name, hazards=tuple(hazards))
+                yield Change("affected", key.kind, object_name(key), hazards=tuple(hazards))
 
     def _of_sync(self, old: Json, new: Json) -> Iterator[Hazard]:
         """Judge what the FluxInstance's patches change. `redirects` judges its `sync`."""
@@ -183,13 +179,13 @@ class Delivery:
             why = (
                 f"the plan cannot see what changing {some(fields)} of the sync's {new['kind']} does"
             )
-            yield Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,))
+            yield Hazard.unknown(why)
 
     @cached_property
     def _appliers(self) -> list[Applier]:
         return [*self.before.appliers.values(), *(self.after or self.before).appliers.values()]
 
-    def _role(self, obj: Json) -> str | None:
+    def role_of(self, obj: Json) -> str | None:
         """Say how an object delivers or holds claims, if it does."""
         key, found = Identity.of(obj, namespaced=True), self.now(obj)
         if self.is_credential(obj) or key.kind.endswith("ProviderConfig"):

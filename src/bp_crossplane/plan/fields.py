@@ -21,6 +21,8 @@ _HARMLESS_TEXT = re.compile(
     r"|(?:^|\.)(?:crossplane\.io|openova\.io|fluxcd\.io|helm\.sh)/",
     re.IGNORECASE,
 )
+# The parts of a reference to a Secret, or of one in a map of them, say only where a value is.
+_SECRET_REF = re.compile(r"[sS]ecret(?:Key)?Ref(?:s\.[^.]+)?\.(?:name|namespace|key)$")
 # Fields that hold whatever their author likes, in any kind.
 _FREE_FORM = {"annotations", "values", "crossplaneValues", "substitute"}
 _ITEM_KEYS = ("name", "kind")
@@ -139,7 +141,11 @@ class Redactor:
 
     def _is_sensitive(self, kind: str, path: FieldPath, value: Any) -> bool:
         names = [step for step in path if isinstance(step, str)]
-        if any(n in self._names or is_sensitive_name(n) or is_misplaced_text(n) for n in names):
+        if any(name in self._names or is_misplaced_text(name) for name in names):
+            return True
+        if isinstance(value, bool):
+            return False
+        if not _SECRET_REF.search(".".join(names)) and any(map(is_sensitive_name, names)):
             return True
         if not isinstance(value, str):
             return False
@@ -156,7 +162,7 @@ class Redactor:
 def _item_differences(
     old: list[Json], new: list[Json], lists: Lists, path: FieldPath
 ) -> Iterator[Difference]:
-    """Pair the items that are not in both lists, by a field that names them if there is one."""
+    """Compare the items that only one list has. Those with the same name count as one, edited."""
     gone, added = dict(enumerate(old)), {}
     by_form: dict[str, deque[int]] = defaultdict(deque)
     for index, item in gone.items():

@@ -24,7 +24,7 @@ _UPWARD = re.compile(r"""(?<![^\s\[{"',=])(?:[^\s\[{"',=]*/)?\.\.(?:/[^\s\]}"',]
 
 
 class PathReference(NamedTuple):
-    """A kustomization or a link that leads out of its folder, and how its target's path starts."""
+    """A file that leads out of its folder. It may read any path that starts with `target`."""
 
     file: str
     target: str
@@ -87,7 +87,7 @@ class Repository:
 
     @cached_property
     def index(self) -> list[tuple[str, str, str]]:
-        """The tag, mode and path of each entry that is a link, or that Git is told not to watch."""
+        """The `ls-files -v` tag, mode and path of each entry but the ordinary, watched files."""
         listing = self.text("ls-files", "-z", "-v", "--stage")
         return re.findall(r"(?:\A|\0)(?!H 100)(\w) (\d+) [^\t]*\t([^\0]*)", listing)
 
@@ -132,7 +132,7 @@ class Revision:
         }
 
     def files_at(self, start: str) -> list[str]:
-        """List the files whose paths start so."""
+        """List the files whose paths begin with `start`."""
         first = bisect.bisect_left(self._paths, start)
         return self._paths[first : bisect.bisect_left(self._paths, f"{start}\U0010ffff", first)]
 
@@ -146,7 +146,7 @@ class Revision:
             self.export(["" if path == "." else path], folder)
 
     def export(self, starts: Iterable[str], folder: Path) -> None:
-        """Write the files whose paths start so, and all that their kustomizations lead to."""
+        """Write the files whose paths begin with one of `starts`, and all that those lead to."""
         seen: set[str] = set()
         while fresh := set(starts) - seen:
             seen |= fresh
@@ -173,10 +173,9 @@ class Revision:
                     file.symlink_to(os.fsdecode(blobs[blob]))
                 yield _reference(path, os.fsdecode(blobs[blob]))
             else:
-                # Whole or not at all, since another worker may read it at once.
-                (partial := folder.with_name(f"{folder.name}.{os.getpid()}")).write_bytes(
-                    blobs[blob]
-                )
+                # Written whole or not at all, since another worker may be reading it.
+                partial = folder.with_name(f"{folder.name}.{os.getpid()}")
+                partial.write_bytes(blobs[blob])
                 partial.replace(file)
                 if _KUSTOMIZATION in file.name:
                     yield from _references(path, blobs[blob])

@@ -35,6 +35,9 @@ def merge_into(folder: Path, base: Revision, name: str) -> None:
         if own(path).is_file():
             (folder / ".git" / path).parent.mkdir(exist_ok=True)
             shutil.copyfile(own(path), folder / ".git" / path)
+    # Without the repository's own setting, every file with Windows line ends would look edited.
+    autocrlf = repository.text("config", "--default=false", "--get", "core.autocrlf").strip()
+    git("config", "core.autocrlf", autocrlf)
     git("read-tree", head)
     # Files that a sparse checkout leaves out are not deleted.
     absent = [path for tag, _, path in repository.index if tag == "S"]

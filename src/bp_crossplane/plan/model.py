@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
-from bp_crossplane.manifests import Document, FieldPath, Finding, Json
+from bp_crossplane.manifests import Document, FieldPath, Finding, Identity, Json
 
 Action = Literal[
     "created",
@@ -47,7 +47,7 @@ class Described(str):
 
 @dataclasses.dataclass(frozen=True)
 class Hazard:
-    """Why a change is unsafe, and what to do instead, one commit or action a step."""
+    """Why a change is unsafe, and the steps of a safe way. Each is one commit or one action."""
 
     type: HazardType
     why: str
@@ -55,8 +55,14 @@ class Hazard:
 
     @classmethod
     def of(cls, hazard_type: HazardType, problem: str, fix: str) -> "Hazard":
-        """Make one of the two clauses that a finding's message has."""
+        """Make a hazard from a problem and its fix, both worded as in a finding."""
         return cls(hazard_type, problem, (f"{fix[:1].upper()}{fix[1:]}.",))
+
+    @classmethod
+    def unknown(cls, why: str) -> "Hazard":
+        """Make the hazard of a change whose effect the plan cannot see."""
+        step = "Check the change by other means, then pass --allow unknown."
+        return cls(HazardType.UNKNOWN, why, (step,))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -127,7 +133,7 @@ class Plan:
     blueprint: list[Change]
     breaks: list[Break]
     sovereigns: list[SovereignPlan]
-    # Accepts all that can be accepted, where `allowed` accepts only its types.
+    # `allow_destroy` accepts every type in ACCEPTABLE, and `allowed` only those that it has.
     allow_destroy: bool = False
     allowed: frozenset[HazardType] = frozenset()
     # Whether the base had moved on, so that the working tree was merged with it first.
@@ -213,6 +219,11 @@ class Plan:
 def place_of(document: Document, path: FieldPath = ()) -> str:
     """Return a change's `source`."""
     return f"{document.file}:{document.line(path)}"
+
+
+def object_name(identity: Identity) -> str:
+    """Return a change's `name` for an object that is no claim."""
+    return "/".join(filter(None, (identity.namespace, identity.name)))
 
 
 def _likeness(change: Change) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from bp_crossplane.blueprint import Table
 from bp_crossplane.fleet.operators import TOFU_RUNNER, Operators
-from bp_crossplane.manifests import Document, Identity, Json, field, is_a, name_of, text_at
+from bp_crossplane.manifests import Document, Identity, Json, field, is_a, name_of, some, text_at
 from bp_crossplane.plan.composed import hazard_of
-from bp_crossplane.plan.delivery import IF_CHECKED, Delivery
-from bp_crossplane.plan.fields import Redactor, cost_of, differences
-from bp_crossplane.plan.model import OR_IF_MEANT, Change, Hazard, HazardType, place_of
+from bp_crossplane.plan.delivery import Delivery
+from bp_crossplane.plan.fields import Difference, Redactor, cost_of, differences
+from bp_crossplane.plan.model import OR_IF_MEANT, Change, Hazard, HazardType, object_name, place_of
 from bp_crossplane.simulate import policies_of
 
 _CROSSPLANE = "apiextensions.crossplane.io"
@@ -17,6 +17,14 @@ _FLUX = "kustomize.toolkit.fluxcd.io"
 # These hold nothing but what Git has, and run nothing.
 _INERT_KINDS = ("ConfigMap", "Secret", "ServiceAccount", "ResourceQuota", "LimitRange")
 _INERT_GROUPS = ("rbac.authorization.k8s.io", "policy", "source.toolkit.fluxcd.io")
+# These lose nothing if Flux deletes and creates them again, or have no field that cannot change.
+_RECREATED_KINDS = ("Deployment", "DaemonSet", "Job", "CronJob", "HorizontalPodAutoscaler")
+_RECREATED_GROUPS = ("networking.k8s.io", "helm.toolkit.fluxcd.io", _FLUX)
+# The fields of Tofu Controller's `spec` that have no say in what it plans.
+_TOFU_HARMLESS = (
+    *("interval", "retryInterval", "suspend", "dependsOn", "healthChecks", "storeReadablePlan"),
+    *("writeOutputsToSecret", "alwaysCleanupRunnerPod", "destroy", "destroyResourcesOnDeletion"),
+)
 # What an operator's own installation is made of. A switch of planes has to remove it.
 _INSTALLATION_KINDS = ("Namespace", "CustomResourceDefinition", "HelmRelease", "NetworkPolicy")
 _INSTALLATION_GROUPS = ("apps", "admissionregistration.k8s.io")
@@ -68,7 +76,7 @@ class Objects:
                 hazards = self._account_hazards(document.data) + self._unreadable(document.data)
                 hazards += _tofu_destroys({}, document.data)
                 yield Change(
-                    "created" if is_made else "adopted", key.kind, _name(key), hazards=hazards
+                    "created" if is_made else "adopted", key.kind, object_name(key), hazards=hazards
                 )
             elif change := self._edit(key, old[key].data, document):
                 yield change
@@ -105,66 +113,78 @@ class Objects:
         return self.delivery is not None and self.delivery.is_spared(obj)
 
     def _account_hazards(self, obj: Json) -> tuple[Hazard, ...]:
-        """Object if the Secret of a ProviderConfig comes or goes while there are claims."""
+        """Report a ProviderConfig's Secret that enters or leaves Git while there are claims."""
         if self.is_leaving or not (self.delivery and self.delivery.is_credential(obj)):
             return ()
         why = "it decides in which account the claims' resources are, and Git shows only one side"
-        return (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),)
+        return (Hazard.unknown(why),)
 
     def _unreadable(self, obj: Json) -> tuple[Hazard, ...]:
         why = "the claim is not simulated: Git does not show its encrypted or substituted values"
         is_opaque = Identity.of(obj, namespaced=True) in self.opaque
-        return (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),) if is_opaque else ()
+        return (Hazard.unknown(why),) if is_opaque else ()
+
+    def _forced(self, obj: Json, edits: list[Difference]) -> tuple[Hazard, ...]:
+        """Only the API server knows which fields of a foreign kind cannot change."""
+        found, key = self.delivery.now(obj) if self.delivery else None, Identity.of(obj)
+        names = [each.name for each in edits if each.path[0] not in ("metadata", "apiVersion")]
+        loses_nothing = (
+            _is_inert(key) or key.kind in _RECREATED_KINDS or key.group in _RECREATED_GROUPS
+        )
+        if loses_nothing or not (names and found and found.is_forced):
+            return ()
+        why = f"it is forced, so if {some(names)} cannot change, Flux deletes it and makes it anew"
+        return (Hazard.unknown(why),)
 
     def _edit(self, key: Identity, old: Json, document: Document) -> Change | None:
         new = document.data
         if not (found := list(differences(old, new))):
             return None
         fields = self.redactor.show(found, key.kind)
-        is_inert = "Update" not in policies_of(new)
-        if is_inert and all(each.path[:2] == ("spec", "forProvider") for each in found):
+        is_read_only = "Update" not in policies_of(new)
+        if is_read_only and all(each.path[:2] == ("spec", "forProvider") for each in found):
             note = "Its management policies allow no update."
-            return Change("no-effect", key.kind, _name(key), fields=fields, notes=(note,))
-        table = None if is_inert else self.tables.get((new["apiVersion"], key.kind))
+            return Change("no-effect", key.kind, object_name(key), fields=fields, notes=(note,))
+        table = None if is_read_only else self.tables.get((new["apiVersion"], key.kind))
         hazards = tuple(hazard_of(table, d, cost) for d in found if (cost := cost_of(table, d)))
         is_run = (key.group, key.kind) in (*self.unsimulated, (_CROSSPLANE, "Composition"))
         if is_run and any(each.path[0] == "spec" for each in found):
             why = "only a cluster runs a Composition that is not the blueprint's"
             step = "Check what it composes by other means, then pass --allow unknown."
             hazards += (Hazard(HazardType.UNKNOWN, f"it is not simulated: {why}", (step,)),)
-        hazards += self._unreadable(new) + _tofu_destroys(old, new)
+        hazards += self._unreadable(new) + self._forced(new, found)
+        hazards += _tofu_destroys(old, new) or _tofu_applies(new, found)
         hazards += tuple(self.delivery.hazards(old, new)) if self.delivery else ()
         source = place_of(document) if hazards else None
         return Change(
-            "changed", key.kind, _name(key), fields=fields, hazards=hazards, source=source
+            "changed", key.kind, object_name(key), fields=fields, hazards=hazards, source=source
         )
 
     def _removal(self, document: Document, holder: Json | None) -> Change:
         obj = document.data
-        group, kind, _, _ = key = Identity.of(obj)
+        key = Identity.of(obj)
+        kind = key.kind
         if self._is_spared(obj) and not holder:
             note = "Flux does not prune it, so it lives on outside Git."
-            return Change("let-go", kind, _name(key), notes=(note,))
+            return Change("let-go", kind, object_name(key), notes=(note,))
         live = self.delivery.live(obj) if self.delivery else None
         is_retained, setting = _retention(live.document.data if live else obj, self.operators)
         if live and live.applier.is_resourceset:
             setting = setting.replace(_FLUX, live.applier.identity.group)
         if is_retained:
             note = "The object is deleted, and what it stands for stays."
-            return Change("let-go", kind, _name(key), notes=(note,))
-        if (
-            (not group and kind in _INERT_KINDS)
-            or group in _INERT_GROUPS
-            or (self.is_leaving and self._is_installation(obj))
-        ):
-            return Change("removed", kind, _name(key), hazards=self._account_hazards(obj))
+            return Change("let-go", kind, object_name(key), notes=(note,))
+        if _is_inert(key) or (self.is_leaving and self._is_installation(obj)):
+            return Change("removed", kind, object_name(key), hazards=self._account_hazards(obj))
         why = "it leaves Git, so Flux prunes it, with all that it holds or stands for"
         if holder:
             why = f"it goes with {holder['kind']} {name_of(holder)}, which Flux prunes"
         first = f"Keep it, set {setting} on it, merge, and let that be applied."
         last = f"Remove it. {OR_IF_MEANT}"
         hazard = Hazard(HazardType.DESTROY, why, (first, last))
-        return Change("destroyed", kind, _name(key), hazards=(hazard,), source=place_of(document))
+        return Change(
+            "destroyed", kind, object_name(key), hazards=(hazard,), source=place_of(document)
+        )
 
     def _is_installation(self, obj: Json) -> bool:
         """Tell whether an object is part of what runs the native plane, and is no resource."""
@@ -179,13 +199,27 @@ class Objects:
         )
 
 
+def _is_inert(key: Identity) -> bool:
+    return key.group in _INERT_GROUPS or (not key.group and key.kind in _INERT_KINDS)
+
+
 def _tofu_destroys(old: Json, new: Json) -> tuple[Hazard, ...]:
-    """Object to each change that can start a destroy plan of Tofu Controller's, or approve it."""
+    """Report each change that can start a destroy plan of Tofu Controller's, or approve it."""
     is_destroying = TOFU_RUNNER.manages(new) and field(new, "spec", "destroy")
     if not is_destroying or old.get("spec") == new["spec"]:
         return ()
     why = "spec.destroy makes Tofu Controller destroy all that it holds, once the plan is approved"
     return (Hazard(HazardType.DESTROY, why, (f"Leave spec.destroy off. {OR_IF_MEANT}",)),)
+
+
+def _tofu_applies(obj: Json, edits: list[Difference]) -> tuple[Hazard, ...]:
+    """Report an edit that Tofu Controller applies with nobody reading its plan."""
+    if not TOFU_RUNNER.manages(obj) or text_at(obj, "spec", "approvePlan") != "auto":
+        return ()
+    in_spec = (each for each in edits if each.path[0] == "spec")
+    names = [it.name for it in in_spec if not set(it.path[1:2]) & set(_TOFU_HARMLESS)]
+    why = f"Tofu Controller applies at once whatever it plans for the new {some(names)}"
+    return (Hazard.unknown(why),) if names else ()
 
 
 def _retention(obj: Json, operators: Operators) -> tuple[bool, str]:
@@ -205,12 +239,9 @@ def _retention(obj: Json, operators: Operators) -> tuple[bool, str]:
 
 
 def holds(holder: Json, obj: Json) -> bool:
+    """Tell whether deleting a Namespace or a CRD deletes an object too."""
     group, kind, namespace, _ = Identity.of(obj)
     if holder["kind"] == "CustomResourceDefinition":
         defined = text_at(holder, "spec", "group"), text_at(holder, "spec", "names", "kind")
         return defined == (group, kind)
     return Identity.of(holder) == ("", "Namespace", "", namespace)
-
-
-def _name(identity: Identity) -> str:
-    return "/".join(filter(None, (identity.namespace, identity.name)))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bp_crossplane.blueprint import Blueprint, Field, chart_files
 from bp_crossplane.errors import InputError
-from bp_crossplane.fleet import BOOTSTRAP, BUNDLE, CLUSTERS, Fleet, spread
+from bp_crossplane.fleet import BOOTSTRAP, BUNDLE, CLUSTERS, Fleet, parallel_map
 from bp_crossplane.manifests import Document, FindingsError, some
 from bp_crossplane.plan.delivery import reads
 from bp_crossplane.plan.fields import Redactor, differences
@@ -101,21 +101,18 @@ def _compare(
             changes.append(_new_fleet(revision, changed))
 
         top = f"{prefix}{CLUSTERS}/"
-        was, reached = (
-            {*_sovereigns_of(revision.files_at(top), top)},
-            _reaching(changed, references),
-        )
+        was, now = {*_sovereigns_of(revision.files_at(top), top)}, {*head.names}
+        reached = _reaching(changed, references)
         # Git does not report a sovereign that it is told to ignore.
-        touched = {*head.names} - was | {*_sovereigns_of(reached, top)}
+        touched = now - was | {*_sovereigns_of(reached, top)}
         if changes or base_chart or any(path.endswith(_IGNORE_FILES) for path in changed):
             touched |= was
-        # Only its delivery graph tells whether a sovereign reads a file from somewhere else.
-        ours = {*head.names}
-        is_wide = any(
-            next(_sovereigns_of([path], top), None) not in ours
+        # Any sovereign may read a file outside their folders. Only its delivery graph tells.
+        is_shared = any(
+            next(_sovereigns_of([path], top), None) not in now
             for path in reached - {prefix + BOOTSTRAP}
         )
-        names = sorted(was | touched if is_wide else touched)
+        names = sorted(was | touched if is_shared else touched)
         edited = frozenset(posixpath.relpath(f"/{path}", f"/{prefix}") for path in changed)
         if not changes and has_changed(f"{BUNDLE}/") and revision.files_at(prefix + SOURCES[0]):
             note = f"To publish it, raise the chart's version above {blueprint.version}."
@@ -135,12 +132,12 @@ def _compare(
 
 
 def _changes_and_references(revision: Revision) -> tuple[set[str], list[PathReference]]:
-    revision.files_at("")
+    revision.files_at("")  # reads the commit's tree, for later calls
     return revision.changed_files(), revision.repository.path_references()
 
 
 def _new_fleet(revision: Revision, changed: set[str]) -> Change:
-    """A fleet that has moved here from another folder only looks new."""
+    """Describe a fleet that the base lacks. It is unsafe if it has only moved to this folder."""
     for path in sorted(each for each in changed if posixpath.basename(each) == BOOTSTRAP):
         folder = path.removesuffix(BOOTSTRAP)
         is_gone = not (revision.repository.top / path).exists()
@@ -237,6 +234,6 @@ def _plans(
     planner: Callable[[str], SovereignPlan], names: list[str], progress: Callable[[str], None]
 ) -> Iterator[SovereignPlan]:
     batches = [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
-    for done, plans in enumerate(spread(lambda batch: list(map(planner, batch)), batches)):
+    for done, plans in enumerate(parallel_map(lambda batch: [*map(planner, batch)], batches)):
         progress(f"Planned {done * _BATCH + len(plans):,} of {len(names):,} sovereigns")
         yield from plans

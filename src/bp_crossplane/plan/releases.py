@@ -12,6 +12,7 @@ from bp_crossplane.blueprint.semver import allows, is_version, order_of
 from bp_crossplane.errors import InputError
 from bp_crossplane.fleet import BOOTSTRAP, read_bootstrap
 from bp_crossplane.fleet.operators import Operators
+from bp_crossplane.manifests import decode
 from bp_crossplane.plan.fields import Redactor
 from bp_crossplane.plan.git import Revision
 from bp_crossplane.plan.objects import Objects
@@ -21,7 +22,7 @@ from bp_crossplane.workspace import Workspace, clone_root
 SOURCES = (f"charts/{CHART_NAME}/", "platform/crossplane/")
 
 _CHART = f"{SOURCES[0]}Chart.yaml"
-_CHART_VERSION = re.compile(rb"""^version: *["']?([\w.+-]+)""", re.MULTILINE)
+_CHART_VERSION = re.compile(r"""^version: *["']?([\w.+-]+)""", re.MULTILINE)
 
 
 def blueprint_of(workspace: Workspace) -> Blueprint:
@@ -51,8 +52,8 @@ class Releases:
     head: Blueprint
     revision: Revision
     scratch: Path
-    # Whether these are all the charts there are. Another's registry may have any version.
-    is_whole: bool
+    # Whether the base's chart is the one that was published. If not, a range may give any chart.
+    knows_published: bool
     _loaded: dict[str, Blueprint | None] = dataclasses.field(default_factory=dict)
 
     @cached_property
@@ -91,9 +92,8 @@ class Releases:
         )
         history = {}
         for commit in commits:
-            written = _CHART_VERSION.search(files.get(f"{commit}:{chart}", b""))
-            version = _own_version(files.get(f"{commit}:{bootstrap}", b""))
-            if is_version(version := version or (written[1].decode() if written else "")):
+            version = _version_in(*(files.get(f"{commit}:{it}", b"") for it in (chart, bootstrap)))
+            if is_version(version):
                 history[version] = commit
         return history
 
@@ -114,10 +114,12 @@ def _allows(constraint: str, version: str) -> bool:
         return False
 
 
-def _own_version(bootstrap: bytes) -> str:
-    # Only the settings above the first table count, and a large fleet has a thousand tables.
-    settings = re.split(rb"(?m)^\s*\[", bootstrap, maxsplit=1)[0]
+def _version_in(chart: bytes, bootstrap: bytes) -> str:
+    """Return the chart's version in one commit. It is empty if these files do not tell."""
     try:
-        return str(tomllib.loads(settings.decode()).get("chart-version", ""))
-    except ValueError:
+        written = _CHART_VERSION.search(decode(chart, _CHART))
+        # Only the settings above the first table count, and a large fleet has a thousand tables.
+        settings = re.split(r"(?m)^\s*\[", decode(bootstrap, BOOTSTRAP), maxsplit=1)[0]
+        return str(tomllib.loads(settings).get("chart-version") or (written[1] if written else ""))
+    except (InputError, ValueError):
         return ""

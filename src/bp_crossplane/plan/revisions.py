@@ -17,7 +17,7 @@ from bp_crossplane.plan.stored import StoredClaim, logic_of
 
 @dataclasses.dataclass
 class SovereignAtRevision:
-    """A sovereign and the blueprint that it runs. The working tree's knows the base's."""
+    """A sovereign and the blueprint that it runs. For the working tree, `base` is the other."""
 
     fleet: Fleet
     sovereign: Sovereign
@@ -26,7 +26,7 @@ class SovereignAtRevision:
     # How Flux goes from the base to the working tree. None for a new sovereign.
     delivery: Delivery | None = None
     is_base: bool = False
-    # Claims that count as plain objects, since in either revision Git hides a value that they need.
+    # Claims with an encrypted or substituted value that they need. They count as plain objects.
     opaque: frozenset[Identity] = frozenset()
 
     @property
@@ -39,7 +39,7 @@ class SovereignAtRevision:
 
     @cached_property
     def has_same_apis(self) -> bool:
-        """Whether each API that the base installs makes the same of a composite as it did."""
+        """Whether each API that the base installs still has its XRD, Compositions and values."""
         if self.base is None:
             return False
         now = {api.name: (api.xrd.data, logic_of(api, self.values)) for api in self.blueprint.apis}
@@ -65,14 +65,14 @@ class SovereignAtRevision:
 
     @cached_property
     def own_objects(self) -> dict[Identity, Document]:
-        """What is listed among the claims, and is none."""
+        """The objects in the claims' folder that are not claims."""
         listed = (it for it in self.sovereign.infrastructure if not self._api_of(it.data))
         applied = set(map(id, self._applied))
         return by_identity(each for each in listed if id(each) in applied)
 
     @cached_property
     def synced(self) -> dict[Identity, Document]:
-        """What the sync and users' appliers apply, but for claims, the bundle and its inputs."""
+        """What the sync and users' appliers apply, except claims, the bundle and its inputs."""
         sovereign = self.sovereign
         return by_identity(
             each
@@ -101,7 +101,7 @@ class SovereignAtRevision:
 
     @property
     def plain_objects(self) -> list[Document]:
-        """All that Flux applies from Git and that the blueprint does not run."""
+        """Every object that Flux applies from Git and that is not a claim."""
         return [*self.own_objects.values(), *self.synced.values()]
 
     @cached_property
@@ -164,7 +164,7 @@ class SovereignAtRevision:
 
 
 def opaque_claims(sovereign: Sovereign | None, blueprint: Blueprint) -> Iterator[Identity]:
-    """Find the claims that are refused as Git has them, with encrypted or unknown values."""
+    """Find the claims that cannot be admitted, since Git hides one of their values."""
     for key, found in sovereign.delivered.items() if sovereign else ():
         data = found.document.data
         if (found.is_encrypted or found.unknown_variables) and blueprint.api_of(data):

@@ -22,7 +22,7 @@ from bp_crossplane.manifests import (
 )
 from bp_crossplane.plan.claims import Claims
 from bp_crossplane.plan.cluster import Cluster
-from bp_crossplane.plan.delivery import IF_CHECKED, Delivery, secrets_named_in
+from bp_crossplane.plan.delivery import Delivery, secrets_named_in
 from bp_crossplane.plan.fields import Difference, differences
 from bp_crossplane.plan.handover import Handover
 from bp_crossplane.plan.history import History
@@ -39,6 +39,7 @@ from bp_crossplane.plan.planes import entering_crossplane, leaving_crossplane, l
 from bp_crossplane.plan.redirects import redirects
 from bp_crossplane.plan.releases import Releases
 from bp_crossplane.plan.revisions import SovereignAtRevision, opaque_claims
+from bp_crossplane.plan.variables import hidden_edits
 from bp_crossplane.simulate import policies_of
 from bp_crossplane.workspace import installed_source
 
@@ -96,6 +97,7 @@ class _Comparison:
         if hazards := tuple(redirects(before, after, self.releases.revision.repository.prefix)):
             yield Change("affected", _SOVEREIGN, hazards=hazards)
         yield from after.delivery.changes() if after.delivery else ()
+        yield from hidden_edits(before, after)
         if not after.runs_crossplane:
             yield from self._to_native(objects)
         elif not before.runs_crossplane:
@@ -161,7 +163,7 @@ class _Comparison:
             hazards: tuple[Hazard, ...] = ()
             if unseen := [each.name for each in found if self._may_reach_resources(each)]:
                 why = f"the plan cannot see what changing {some(unseen)} does to existing resources"
-                hazards = (Hazard(HazardType.UNKNOWN, why, (IF_CHECKED,)),)
+                hazards = (Hazard.unknown(why),)
             yield Change("changed", "Chart values", fields=fields, notes=notes, hazards=hazards)
 
     def _may_reach_resources(self, difference: Difference) -> bool:
@@ -189,7 +191,7 @@ class _Comparison:
             f"Git lacks the chart that {ranges} stands for, so this is planned with version "
             f"{new}, and shows nothing that another version does differently."
         )
-        if is_moved and not (self.is_known and self.releases.is_whole):
+        if is_moved and not (self.is_known and self.releases.knows_published):
             why = "the sovereign may get another chart, and the two could not be compared"
             step = (
                 "Plan with the bp of the new version, and give the old chart with --base-chart "
