@@ -249,6 +249,7 @@ spec:
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerSSHKey, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerServer, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerServerPool, current: *ready}
+            - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerSnapshot, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: HetznerVolume, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: LocalHostEnvironment, current: *ready}
             - {apiVersion: compose.openova.io/v1alpha1, kind: SecretDelivery, current: *ready}

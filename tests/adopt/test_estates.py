@@ -44,6 +44,7 @@ def test_an_estate_is_adopted_and_its_module_forgotten(shape, site, listing_proj
     assert section(labelled.stdout, "Left to the controller") >= {
         "hcloud_network_route",
         "hcloud_server",
+        "hcloud_snapshot",
         "hcloud_volume",
     }
     from_api = by_name(site.claims)
@@ -55,6 +56,7 @@ def test_an_estate_is_adopted_and_its_module_forgotten(shape, site, listing_proj
     assert section(adopted.stdout, "Left with no owner") == unowned
     assert "SECRET" not in adopted.stdout + site.claims_file.read_text()
     theirs = {"volume pvc-1", "server burst", "load_balancer north-ingress"}
+    theirs |= {"image talos", "image nightly"}
     assert len(site.claims) == len(project.names() - theirs)
 
     assert estate.forget(adopted.stdout) == actions

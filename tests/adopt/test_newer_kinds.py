@@ -1,4 +1,4 @@
-"""Certificates, floating IPs, routes and a firewall's label selectors, in their several forms."""
+"""Certificates, floating IPs, routes, snapshots and label selectors, in their several forms."""
 
 import shutil
 
@@ -10,6 +10,7 @@ from support.adopt.states import hcloud, stored
 DOMAINS = {"domain_names": ["b.example.net", "a.example.net"]}
 FIREWALL = hcloud("firewall.main", 1, apply_to=[{"label_selector": "old"}, {"server": 7}])
 BY_LABEL = hcloud("firewall_attachment.a", firewall_id=1, label_selectors=["b", "a"])
+BOTH = BY_LABEL.but(attributes=BY_LABEL.attributes | {"server_ids": [7]})
 
 
 def test_each_type_of_certificate_is_adopted_and_no_key_is_written(site):
@@ -44,6 +45,22 @@ def test_a_floating_ip_is_pinned_only_by_an_assignment_of_its_own(site):
     assert moving.address == "hcloud_floating_ip.moving" and "failover" in omitted
 
 
+def test_snapshots_are_adopted_with_one_description_or_none_and_with_no_server(site):
+    site.adopt(
+        stored(
+            hcloud("snapshot.a", 1, description="Before 1.34", server_id=7, labels={"a": "b"}),
+            hcloud("snapshot.b", 2, description="Before 1.34", server_id=None),
+            hcloud("snapshot.c", 3, description="", server_id=7),
+        )
+    )
+    assert {it["metadata"]["name"]: it["spec"]["parameters"] for it in site.claims} == {
+        "before-1-34-1": {"name": "Before 1.34", "labels": {"a": "b"}},
+        "before-1-34-2": {"name": "Before 1.34"},
+        "snapshot-3": {},
+    }
+    assert site.last.warnings == []
+
+
 def test_a_new_route_joins_the_claim_of_its_network(site):
     network = hcloud("network.main", 1)
     site.adopt(stored(network))
@@ -56,9 +73,10 @@ SELECTORS = {
     "its own": ([], ["old"]),
     "an attachment's, which is newer": ([BY_LABEL], ["a", "b"]),
     "none while a tainted attachment stays": ([BY_LABEL.but(tainted=True)], None),
-    "none while an attachment with servers stays": (
-        [BY_LABEL.but(attributes=BY_LABEL.attributes | {"server_ids": [7]})],
-        None,
+    "those of an attachment with servers": ([BOTH], ["a", "b"]),
+    "those of all its attachments": (
+        [BY_LABEL, hcloud("firewall_attachment.b", firewall_id=1, label_selectors=["c"])],
+        ["a", "b", "c"],
     ),
 }
 
@@ -67,7 +85,19 @@ SELECTORS = {
 def test_a_firewall_claims_all_its_label_selectors_or_none(site, others, expected):
     site.adopt(stored(FIREWALL, *others))
     assert site.parameters(1).get("labelSelectors") == expected
-    assert ("hcloud_firewall_attachment.a" in site.last.removal.blocks) == (others == [BY_LABEL])
+    is_handed_over = bool(others and expected)
+    assert ("hcloud_firewall_attachment.a" in site.last.removal.blocks) == is_handed_over
+
+
+@pytest.mark.parametrize(("tainted", "listed"), [(False, ["1"]), (True, None)])
+def test_an_attachment_with_servers_and_selectors_reaches_both_claims(site, tainted, listed):
+    both = hcloud(
+        "firewall_attachment.a", firewall_id=1, label_selectors=["a=b"], server_ids=[7, 8]
+    )
+    direct = hcloud("server.direct", 7, ignore_remote_firewall_ids=True)
+    selected = hcloud("server.selected", 8, labels={"a": "b"})
+    site.adopt(stored(hcloud("firewall.main", 1), both.but(tainted=tainted), direct, selected))
+    assert [site.parameters(each).get("firewallIds") for each in (7, 8)] == [listed, None]
 
 
 def test_a_workspace_with_the_first_release_s_sources_leaves_what_they_lack(site, release):

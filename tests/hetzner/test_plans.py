@@ -27,6 +27,30 @@ def test_a_smaller_pool_destroys_at_manage_too(fleet_repository):
     assert lines(fleet_repository.goes([before], [after])) == ["destroyed Server w-2/server"]
 
 
+def test_a_volume_that_was_made_at_its_server_can_be_given_its_region(fleet_repository):
+    plan = fleet_repository.goes([claim("Volume", region=None, serverId="7")], [claim("Volume")])
+    assert "destroyed VolumeAttachment attachment-7" in lines(plan)
+    assert "refused" not in hazards_of(plan)
+
+
+def test_a_snapshot_is_destroyed_only_with_its_own_claim(fleet_repository):
+    server, snapshot = claim("Server"), claim("Snapshot", serverId=None, serverRef={"name": "a"})
+    copy = claim("Server", "b", image=None, imageRef={"name": "a"})
+    plan = fleet_repository.goes([server], [server, snapshot, copy])
+    assert (sorted(lines(plan)), plan.exit_code) == (
+        ["created Server server", "created Snapshot snapshot"],
+        0,
+    )
+    plan = fleet_repository.goes([server, snapshot], [claim("Snapshot", serverId=None)])
+    assert lines(plan) == ["destroyed Server server", "no-effect HetznerSnapshot"]
+    fleet_repository.enable("guard")
+    plan = fleet_repository.goes([server, snapshot], [server])
+    assert (lines(plan), hazards_of(plan)) == (
+        ["destroyed Snapshot snapshot"],
+        ["destroy", "refused"],
+    )
+
+
 def test_a_new_image_is_safe_and_a_resize_is_an_outage_of_each_member(fleet_repository):
     plan = fleet_repository.goes([pool()], [pool(image="debian-13", count=3)])
     assert (lines(plan), plan.exit_code) == (["created Server w-3/server"], 0)

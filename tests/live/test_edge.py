@@ -1,4 +1,4 @@
-"""Edits of routes, floating IPs, certificates, firewalls by label and pools, and their adoption."""
+"""Edits of routes, floating IPs, certificates, snapshots, firewalls by label, and pools."""
 
 from support.blueprint.shipped import hetzner_claim
 from support.live.claims import FIREWALL, LONE_SERVER, NETWORK, SSH, edited, server_by_hand
@@ -29,8 +29,9 @@ def test_edits_write_only_what_they_must_and_deletion_leaves_what_stays(sovereig
         certificateFrom=FROM_SECRET,
         privateKeyFrom=FROM_SECRET,
     )
+    snapshot = hetzner_claim("Snapshot", "disk", serverId=str(spare["id"]))
     sovereign.secret("tls", **{"tls.crt": CHAIN, "tls.key": "the key"})
-    sovereign.settle(by_label)
+    sovereign.settle(by_label, snapshot)
     sovereign.settle(network, FIREWALL, both, group, server, address, certificate)
     assert hetzner.named("certificate", "tls")["given_key"] == "the key"
     assert hetzner.named("server", "web")["public_net"]["ipv4"]["id"] == 77
@@ -41,26 +42,31 @@ def test_edits_write_only_what_they_must_and_deletion_leaves_what_stays(sovereig
         edited(both, labelSelectors=["role=db"]),
         edited(by_label, rules=[SSH]),
         edited(server, backups=True),
+        edited(snapshot, name="golden"),
     )
     assert sorted(writes) == [
         "firewall both apply_to_resources",
         "firewall by-label set_rules",
         "floating_ip vip assign",
         "floating_ip vip unassign",
+        "image disk update",
         "network net add_route",
         "network net delete_route",
         "server web enable_backup",
     ]
 
+    hetzner.by_hand("server", "spare", "delete")
+    sovereign.nudge(list(sovereign.composed(snapshot).values()))
+    sovereign.until(lambda: "serverId" not in sovereign.status(snapshot))
     for claim in (group, by_label):
         sovereign.until(
             lambda claim=claim: sovereign.is_left_for(claim, hetzner.named("server", "web"))
         )
     assert sovereign.api.delete(sovereign.api.get("v1", "Secret", "tls", sovereign.namespace))
-    sovereign.remove(network, by_label, group, server, address, certificate)
+    sovereign.remove(network, by_label, group, server, address, certificate, snapshot)
     assert not hetzner.refusals
     assert hetzner.names() == {
-        *("server spare", "server web", "placement_group spread"),
+        *("server web", "placement_group spread"),
         *("firewall wall", "firewall both", "firewall by-label"),
     }
 

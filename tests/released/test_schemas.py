@@ -20,6 +20,8 @@ blueprint = load_blueprint(Workspace(pathlib.Path.cwd()))
 schemas = {f"{api.claim_kind}.{api.group}": api.schema for api in blueprint.apis}
 print(json.dumps([schemas | {"values": blueprint.values_schema}, blueprint.default_values]))
 """
+# These pass whenever a field is there that was required then.
+WERE_REQUIRED = ["has(self.image) || has(self.imageRef)"]
 # The released comparison judges, so that no change to today's can excuse a break.
 PRINT_BREAKS = """
 import json, sys
@@ -54,7 +56,7 @@ def without_rules_on_new_fields(node, old_text):
     kept = {name: without_rules_on_new_fields(item, old_text) for name, item in node.items()}
     for rule in node.get(RULES, []):
         absences = re.findall(r"(?:^|\|\| )!has\([\w.]+\.(\w+)\)(?= \|\||$)", rule["rule"])
-        if any(f'"{name}"' not in old_text for name in absences):
+        if any(f'"{name}"' not in old_text for name in absences) or rule["rule"] in WERE_REQUIRED:
             kept[RULES] = [each for each in kept[RULES] if each is not rule]
     return kept
 

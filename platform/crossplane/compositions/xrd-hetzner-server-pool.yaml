@@ -2,7 +2,7 @@
 @% import "partials/hetzner-fields.yaml" as field %@
 @% import "partials/rules.yaml" as rule %@
 @% set kind = "HetznerServerPool" %@
-@% set required = ["name", "count", "serverType", "image", "regions"] %@
+@% set required = ["name", "count", "serverType", "regions"] %@
 @% set columns = {
   "COUNT": ".spec.parameters.count",
   "READY-MEMBERS": ".status.readyMembers",
@@ -115,6 +115,10 @@ adoptedPlacementGroups:
 @% block rules %@
 - @{ rule.agrees_with_label("role", "catalyst.openova.io/role") }@
 - @{ rule.agrees_with_label("name", "compose.openova.io/pool") }@
+- rule: has(self.image) || has(self.imageRef)
+  fieldPath: .image
+  message: is required unless there is an imageRef; add one of the two
+- @{ rule.not_both("image", "imageRef") }@
 - @{ rule.not_both("networkId", "networkRef") }@
 - @{ rule.not_both("userData", "userDataFrom") }@
 - rule: (has(self.networkId) || has(self.networkRef)) == (has(oldSelf.networkId) || has(oldSelf.networkRef))

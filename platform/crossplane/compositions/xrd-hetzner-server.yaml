@@ -2,7 +2,7 @@
 @% import "partials/hetzner-fields.yaml" as field %@
 @% import "partials/rules.yaml" as rule %@
 @% set kind = "HetznerServer" %@
-@% set required = ["name", "serverType", "image", "region"] %@
+@% set required = ["name", "serverType", "region"] %@
 @% set columns = {
   "SERVER-ID": ".status.serverId",
   "ROLE": ".spec.parameters.role",
@@ -121,6 +121,13 @@ deleteProtection:
 
 @% block rules %@
 - @{ rule.agrees_with_label("role", "catalyst.openova.io/role") }@
+- rule: has(self.image) || has(self.imageRef)
+  fieldPath: .image
+  message: is required unless there is an imageRef; add one of the two
+- @{ rule.not_both("image", "imageRef") }@
+- rule: "!has(self.imageRef) || has(oldSelf.imageRef)"
+  fieldPath: .imageRef
+  message: cannot be added later, because that would replace the resource; add a new claim instead
 - @{ rule.not_both("networkId", "networkRef") }@
 - @{ rule.not_both("userData", "userDataFrom") }@
 - @{ rule.not_both("placementGroupName", "placementGroupId") }@

@@ -27,13 +27,7 @@ def compose_floating_ip(xr: Composite) -> None:
             "deleteProtection": parameters.get("deleteProtection"),
         }
     )
-    if server_id and parts.is_displaced(key):
-        xr.not_ready("Waiting", f"The address is unassigned before it gets {key}.")
-    elif address.id and server_id:
-        identity, stated = {"floatingIpId": int(address.id)}, {"serverId": int(server_id)}
-        parts.add(key, ASSIGNMENT, identity, stated, external_name=address.id)
-    elif "serverRef" in parameters:
-        parts.leave_undecided("assignment-")
+    parts.attach_to_server("assignment", ASSIGNMENT, "floatingIpId", server_id)
     xr.status["floatingIpId"] = address.published_id
     xr.status["ip"] = address.live.get("ipAddress") if address.verified else None
     xr.status["serverId"] = str(holder) if holder else None

@@ -16,6 +16,11 @@ SERVER, PLACEMENT_GROUP = "XHetznerServer", "XHetznerPlacementGroup"
 TEMPLATE = ("image", "region", "sshKeyNames", "sshKeyIds", "publicNet", "userData", "userDataFrom")
 KEPT = (*TEMPLATE, "networkId", "placementGroupId")
 PASSED_ON = ("role", "sovereignFQDN", "keepDisk", "backups", "deleteProtection")
+# The member's parameter that each becomes, the claim's kind, and the field that it publishes.
+SINGLE_REFERENCES = {
+    "networkRef": ("networkId", "HetznerNetwork", "networkId"),
+    "imageRef": ("image", "HetznerSnapshot", "snapshotId"),
+}
 
 
 def chosen(fields: Json, *names: str) -> Json:
@@ -69,14 +74,14 @@ class Pool:
         self.adopted = {each["name"]: each for each in parameters.get("adoptedMembers", [])}
         self.labels = parameters.get("labels", {}) | {POOL_LABEL: parameters["name"]}
         self.firewalls = ids_of(xr, "firewall", "HetznerFirewall")
-        keys, network = ids_of(xr, "sshKey", "HetznerSSHKey"), parameters.get("networkId")
-        if ref := parameters.get("networkRef"):
-            network = References(xr, None).resolve("HetznerNetwork", ref["name"], "networkId")
-        self.is_resolved = None not in (self.firewalls, keys) and not (ref and network is None)
-        self.template = chosen(parameters, *KEPT) | {
-            "sshKeyIds": keys or None,
-            "networkId": network,
+        keys = ids_of(xr, "sshKey", "HetznerSSHKey")
+        referred = {
+            parameter: References(xr, None).resolve(kind, parameters[ref]["name"], published)
+            for ref, (parameter, kind, published) in SINGLE_REFERENCES.items()
+            if ref in parameters
         }
+        self.is_resolved = None not in (self.firewalls, keys, *referred.values())
+        self.template = chosen(parameters, *KEPT) | referred | {"sshKeyIds": keys or None}
         self.user_data = user_data_digest(xr)
         self.resizing = self._next_to_resize()
 
@@ -180,7 +185,8 @@ def compose_pool(xr: Composite) -> None:
     pool = Pool(xr)
     groups = pool.compose_groups()
     entries = [pool.compose_member(it, groups.get(it.group)) for it in pool.members]
-    pool.children.finish(pool.level)
+    # Switching the protection off reaches a member whose removal is waiting for just that.
+    pool.children.finish(pool.level, {SERVER: chosen(xr.parameters, "deleteProtection")})
     outdated = sum(each.get("outdated", False) for each in entries)
     xr.status |= {
         "management": pool.level,

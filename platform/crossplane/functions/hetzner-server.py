@@ -16,7 +16,7 @@ from shared.parts import Parts
 
 SERVER = hetzner_kind(SERVER_API, "Server")
 ATTACHMENT = hetzner_kind(SERVER_API, "NetworkAttachment")
-CREATE_ONLY = ("userData", "sshKeys", "publicNet")
+CREATE_ONLY = ("image", "userData", "sshKeys", "publicNet")
 SECONDS_BETWEEN_STATUS_CHECKS = 30
 
 
@@ -46,11 +46,15 @@ def create_only_fields(server: Parent) -> Json | None:
     refs = parameters.get("sshKeyRefs", [])
     referred = server.references.resolve_all("HetznerSSHKey", refs, "sshKeyId")
     user_data = read_user_data(server.xr)
-    if referred is None or user_data is None:
+    image = parameters.get("image") or server.references.resolve(
+        "HetznerSnapshot", parameters["imageRef"]["name"], "snapshotId"
+    )
+    if referred is None or user_data is None or image is None:
         return None
     first = [parameters["sshKeyName"]] if "sshKeyName" in parameters else []
     keys = [*first, *parameters.get("sshKeyNames", []), *parameters.get("sshKeyIds", []), *referred]
     return {
+        "image": image,
         "userData": user_data or None,
         "sshKeys": list(dict.fromkeys(keys)) or None,
         "publicNet": [public_net(parameters["publicNet"])] if "publicNet" in parameters else None,
@@ -150,7 +154,9 @@ def report_power(server: Parent) -> None:
 
 def stated_image(server: Parent) -> str | None:
     """Return the image, unless Hetzner's answer could not be compared with it."""
-    image: str = server.xr.parameters["image"]
+    image: str | None = server.xr.parameters.get("image")
+    if image is None:
+        return None
     live = server.live.get("image") or ""
     # A deleted snapshot reads back as nothing, and an official image always by its name.
     incomparable = not live or (image.isdigit() and not live.isdigit())

@@ -35,6 +35,9 @@ def compose_volume(xr: Composite) -> None:
         unread |= {"serverId": first_server, "automount": parameters.get("automount")}
     elif "region" not in parameters:
         unread["location"] = volume.live.get("location")
+    elif volume.live and "location" not in volume.live:
+        # A simulation does not know where a volume was made at its server.
+        unread["location"] = parameters["region"]
     attached_to = volume.live.get("serverId")
     if volume.level == "Own" and attached_to and str(attached_to) != server_id:
         volume.leave_for([f"server {attached_to}"])
@@ -43,28 +46,16 @@ def compose_volume(xr: Composite) -> None:
     else:
         stated = {
             "size": size_to_send(volume),
-            "location": parameters.get("region"),
+            "location": None if "location" in unread else parameters.get("region"),
             "deleteProtection": parameters.get("deleteProtection"),
         }
         volume.compose(stated, unread=unread)
 
     parts = Parts(volume, ATTACHMENT)
-    key = f"attachment-{server_id}"
-    if server_id and parts.is_displaced(key):
-        xr.not_ready("Waiting", f"The volume is detached before it gets {key}.")
-    elif volume.id and server_id:
-        parts.add(
-            key,
-            ATTACHMENT,
-            {"volumeId": int(volume.id)},
-            {"serverId": int(server_id)},
-            create_only={"automount": parameters.get("automount")},
-            external_name=volume.id,
-        )
-        attached_to = parts.live(key).get("serverId")
-        xr.status["serverId"] = str(attached_to) if attached_to else None
-    elif "serverRef" in parameters:
-        parts.leave_undecided("attachment-")
+    mount = {"automount": parameters.get("automount")}
+    parts.attach_to_server("attachment", ATTACHMENT, "volumeId", server_id, mount)
+    found_on = parts.live(f"attachment-{server_id}").get("serverId")
+    xr.status["serverId"] = str(found_on) if found_on else None
     xr.status["volumeId"] = volume.published_id
     xr.status["linuxDevice"] = volume.live.get("linuxDevice")
     parts.finish()

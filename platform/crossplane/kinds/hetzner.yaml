@@ -206,6 +206,18 @@ reports:
   ip: 10.255.255.254
 ---
 apiVersion: server.hetzner.crossplane.io/v1alpha1
+kind: Snapshot
+allowedInGit: true
+terraform: true
+replacement: refused
+nameField: description
+forProvider:
+  description: {type: string, resetIfOmitted: true}
+  labels: {type: map, resetIfOmitted: true}
+  serverId: {type: number, change: replacement}
+reports: {}
+---
+apiVersion: server.hetzner.crossplane.io/v1alpha1
 kind: Volume
 terraform: true
 replacement: refused

@@ -48,6 +48,7 @@ class UniqueKey:
     kinds: Sequence[str] = ()
     # If set, a clash of two adopted claims is only a warning, with this advice.
     fix_if_adopted: str | None = None
+    except_kinds: Sequence[str] = ()
 
     @property
     def slots(self) -> list[tuple[str, ...]]:
@@ -60,7 +61,8 @@ class UniqueKey:
 
     def describe(self, kind: str, obj: Json) -> str | None:
         """Name what a claim or composite holds. None if it holds no such key."""
-        if (self.kinds and kind not in self.kinds) or self.value(obj) is None:
+        is_exempt = kind in self.except_kinds or (self.kinds and kind not in self.kinds)
+        if is_exempt or self.value(obj) is None:
             return None
 
         def fill(slot: re.Match[str]) -> str:

@@ -53,6 +53,7 @@ properties:
       properties:
         rule: {$ref: "#/definitions/name"}
         kinds: {$ref: "#/definitions/texts"}
+        exceptKinds: {$ref: "#/definitions/texts"}
         scope: {$ref: "#/definitions/scope"}
         field: {$ref: "#/definitions/path"}
         what: {$ref: "#/definitions/text"}

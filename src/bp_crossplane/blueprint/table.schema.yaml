@@ -14,6 +14,7 @@ properties:
   terraform: &flag {type: boolean}
   foundByName: *flag
   allowedInGit: *flag
+  nameField: *text
   replacement: {enum: [refused]}
   bookkeeping: *flag
   fields: &fields

@@ -79,6 +79,7 @@ class Table:
     plural: str | None = None
     found_by_name: bool = False
     allowed_in_git: bool = False
+    name_field: str = "name"
 
     @property
     def group(self) -> str:

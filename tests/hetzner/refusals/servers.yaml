@@ -27,6 +27,12 @@ a full placement group is blamed on the newcomer: |
   Server new: placementGroupId: "7" # warning: limit 11 servers
   Server old# x10: id: #, placementGroupId: "7"
   Server other# x10: placementGroupId: "8"
+snapshots: |
+  Server arm: serverType: cax11
+  Snapshot a: name: same, serverId: null, serverRef: {name: arm}
+  Snapshot b: name: same
+  Server fits: serverType: cax21, image: null, imageRef: {name: a}
+  ServerPool x86: image: null, imageRef: {name: a} # error: image between ARM and x86
 volumes: |
   Server a: region: fsn1
   Volume a# x16: serverRef: {name: a}

@@ -48,7 +48,7 @@ class Estate:
         return {action for each in changes for action in each["change"]["actions"]}
 
     def _run_controllers(self):
-        """What a cluster's controllers do to its project. Each thing matches SELECTOR."""
+        """What controllers, Packer and backups do to a project. Each thing matches SELECTOR."""
         project, by_hand = self.project, self.project.by_hand
         node = next(iter(project.resources["server"].values()))
         (place,), where = node["private_net"], node["location"]["name"]
@@ -57,6 +57,9 @@ class Estate:
         by_hand("volume", "pvc-1", "create", size=10, server=node["id"], labels=labels)
         settings = {"server_type": "cx23", "image": "ubuntu-24.04", "location": where}
         by_hand("server", "burst", "create", labels=OURS | {"hcloud/node-group": "a"}, **settings)
+        talos = OURS | {"os": "talos"}
+        by_hand("image", "talos", "create", type="snapshot", server=node["id"], labels=talos)
+        by_hand("image", "nightly", "create", type="backup", server=node["id"], labels=OURS)
         if ingress := project.named("load_balancer", "north-ingress"):
             ingress["labels"]["hcloud-ccm/service-uid"] = "00000000-0000-4000-8000-000000000001"
             act = ("load_balancer", "north-ingress")

@@ -20,6 +20,7 @@ SMALLEST = {
     "Firewall": {},
     "SSHKey": {"publicKey": PUBLIC_KEY},
     "Server": {"serverType": "cx33", "image": "ubuntu-24.04", "region": "fsn1"},
+    "Snapshot": {"serverId": "7"},
     "Volume": {"size": 20, "region": "fsn1"},
     "LoadBalancer": {"type": "lb11", "region": "fsn1"},
     "PlacementGroup": {},

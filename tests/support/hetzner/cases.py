@@ -8,6 +8,7 @@ ZONE = {"networkZone": "eu-central"}
 SECRET = {"secretKeyRef": {"name": "join", "key": "script"}}
 REF = {"name": "main"}
 UPLOAD = {"domainNames": None} | {it: {"secretKeyRef": REF} for it in ("certificateFrom", "privateKeyFrom")}  # fmt: skip
+BY_NAME = {"image": None, "imageRef": REF}
 PRIVATE = {"publicNet": {"ipv4Enabled": False, "ipv6Enabled": False}}
 
 
@@ -57,6 +58,7 @@ RIGHT = {
     "a server in the first form": ("Server", {"role": "edge", "networkId": "5", "privateIp": "10.0.1.2", "sshKeyName": "me@laptop", "firewallIds": ["1"], "userData": "#cloud-config", "placementGroupName": "spread"}),
     "an ARM server": ("Server", {"serverType": "cax21"}),
     "a snapshot": ("Server", {"image": "161547269"}),
+    "a snapshot by name": ("Server", BY_NAME),
     "an image with several words": ("Server", {"image": "centos-stream-9", "region": "sin"}),
     "a dotted host name": ("Server", {"name": "Node-1.example.net"}),
     "the largest ID": ("Server", {"networkId": "9007199254740991"}),
@@ -65,6 +67,8 @@ RIGHT = {
     "a balancer in the first form": ("LoadBalancer", services(protocol="https") | {"algorithm": "round_robin", "networkId": "5", "targetServerIds": ["1"]}),
     "a balancer in a zone": ("LoadBalancer", ZONE | {"region": None}),
     "selector and address targets": ("LoadBalancer", {"targetLabelSelectors": ["a in (b,c),!d"], "targetIps": ["2001:db8::1"]}),
+    "a snapshot of a claimed server": ("Snapshot", {"name": "Before 1.34: für alle", "serverId": None, "serverRef": REF}),
+    "a snapshot with nothing to state": ("Snapshot", {"name": None, "serverId": None}),
     "a volume at its server": ("Volume", {"region": None, "serverRef": REF, "automount": True}),
     "a balancer type of the future": ("LoadBalancer", {"type": "lb41"}),
     "a certificate by name": ("LoadBalancer", services(protocol="https", http={"certificateRefs": [REF]})),
@@ -121,6 +125,7 @@ WRONG = {
     "a host name that ends in a hyphen": ("Server", {"name": "ab-"}, "name"),
     "another cloud's type": ("Server", {"serverType": "t3.large"}, "serverType"),
     "no image": ("Server", {"image": None}, "image"),
+    "two images": ("ServerPool", {"imageRef": REF}, "imageRef"),
     "a datacenter": ("Server", {"region": "fsn1-dc14"}, "region"),
     "a name for an ID": ("Server", {"networkId": "main"}, "networkId"),
     "an unquoted ID": ("Server", {"networkId": 5}, "networkId"),
@@ -149,6 +154,7 @@ WRONG = {
     "private targets with no network": ("LoadBalancer", {"usePrivateIp": True}, "usePrivateIp"),
     "a host name as a target": ("LoadBalancer", {"targetIps": ["example.net"]}, "targetIps[0]"),
     "a selector with an open set": ("LoadBalancer", {"targetLabelSelectors": ["a in (b"]}, "targetLabelSelectors[0]"),
+    "a snapshot of two servers": ("Snapshot", {"serverRef": REF}, "serverRef"),
     "a volume below 10 GB": ("Volume", {"size": 9}, "size"),
     "a volume that is nowhere": ("Volume", {"region": None}, "region"),
     "a mount with no server": ("Volume", {"automount": True}, "automount"),
@@ -183,6 +189,8 @@ UPDATES = {
     "another subnet": ("Network", subnets("10.0.1.0/24"), subnets("10.0.2.0/24"), None),
     "another destination": ("LoadBalancer", services(), services(destinationPort=1), None),
     "another image": ("Server", {}, {"image": "debian-13"}, "image"),
+    "a snapshot's ID for its name": ("Server", BY_NAME, {"image": "7"}, None),
+    "a snapshot for an image": ("Server", {}, BY_NAME, "imageRef"),
     "another region": ("Server", {}, {"region": "hel1"}, "region"),
     "x86 to ARM": ("Server", {}, {"serverType": "cax11"}, "serverType"),
     "user data added": ("Server", {}, {"userData": "a"}, "userData"),
@@ -192,6 +200,9 @@ UPDATES = {
     "another range": ("Network", {}, {"ipRange": "10.0.0.0/8"}, "ipRange"),
     "another zone": ("Network", ZONE, {"networkZone": "us-east"}, "networkZone"),
     "the last rule removed": ("Firewall", rules(), {}, "rules"),
+    "a snapshot that lets go of its server": ("Snapshot", {}, {"name": "b", "serverId": None}, None),
+    "a snapshot of another server": ("Snapshot", {}, {"serverId": "8"}, "serverId"),
+    "a snapshot's name removed": ("Snapshot", {}, {"name": None}, "name"),
     "a smaller volume": ("Volume", {}, {"size": 19}, "size"),
     "a volume moved": ("Volume", {"serverId": "1"}, {"serverId": "2"}, "serverId"),
     "another protocol": ("LoadBalancer", services(), services(protocol="http"), "services[0].protocol"),

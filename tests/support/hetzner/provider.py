@@ -17,7 +17,7 @@ LEGAL_POLICIES = [
     for extra in ["", "Update", "Delete", "Create", "Create Update", "Create Delete"]
 ] + [{"Observe", "Create", "Update", "Delete"}]
 PARENTS = {"Network", "Firewall", "SSHKey", "Server", "Volume", "LoadBalancer"}
-PARENTS |= {"PlacementGroup", "FloatingIP", "Certificate", "ManagedCertificate"}
+PARENTS |= {"PlacementGroup", "FloatingIP", "Certificate", "ManagedCertificate", "Snapshot"}
 # The parts that are found by name, and how the name is made.
 NAMED = {
     "Subnet": "{networkId}-{ipRange}",
@@ -34,6 +34,7 @@ REPLACES = {
     "Certificate": ["certificate"],
     "ManagedCertificate": ["domainNames"],
     "SSHKey": ["publicKey"],
+    "Snapshot": ["serverId"],
     "Volume": ["location"],
     "VolumeAttachment": ["serverId"],
     "LoadBalancer": ["location", "networkZone"],
@@ -151,7 +152,7 @@ class Hetzner:
         wanted = json.loads(text.replace("$${", "${").replace("%%{", "%{"))
         create_only = {name: wanted[name] for name in CREATE_ONLY if name in wanted}
         if key not in self.resources:
-            if kind in PARENTS and wanted["name"] in [it["name"] for it in self.of_kind(kind)]:
+            if "name" in wanted and wanted["name"] in [it["name"] for it in self.of_kind(kind)]:
                 return "create failed: uniqueness_error"
             key = self._create(obj, key, wanted)
             self._states[obj["metadata"]["name"]] = create_only

@@ -19,6 +19,7 @@ from support.blueprint.function_server import function_server
 from support.blueprint.shipped import objects_in
 from support.harness.ports import free_port
 from support.harness.programs import need
+from support.hetzner.crds import missing_crds
 from support.kube.apiserver import ApiServer
 from support.live.programs import crossplane_manifests, hetzner_provider
 from support.provider_http.real import usages_crd
@@ -128,7 +129,7 @@ class ControlPlane(contextlib.ExitStack):
             and crd["spec"]["names"]["kind"] != "ProviderConfigUsage"
         ]
         usages = [usages_crd(groups[0], "v1beta1"), usages_crd(groups[1], "v1alpha1")]
-        self.api.load_crds([*own, *providers, *usages])
+        self.api.load_crds([*own, *providers, *missing_crds(providers), *usages])
         self.api.ensure_namespace(NAMESPACE)
 
     def _share_certificate(self):

@@ -19,7 +19,9 @@ CATALOGUE = {
         }
         for number, (name, disk) in enumerate(DISKS.items(), 1)
     ],
-    "image": [{"id": 1, "name": "ubuntu-24.04", "type": "system", "status": "available"}],
+    "image": [
+        {"id": 1, "name": "ubuntu-24.04", "type": "system", "status": "available", "labels": {}}
+    ],
 }
 
 
@@ -132,6 +134,7 @@ def server_create(project, server, body):
     for name in [each for each in public if each in switches]:
         public[name]["id"] = switches[name]
     group = body.get("placement_group") and project.get("placement_group", body["placement_group"])
+    snapshot = project.resources["image"].get(body["image"])
     is_full = group and len(servers_in(project, group)) == 10
     refuse_if(is_full, 400, "service_error", "placement group contains already 10 servers")
     server.update(
@@ -139,7 +142,7 @@ def server_create(project, server, body):
         status="running" if body.get("start_after_create", True) else "off",
         server_type=server_type,
         primary_disk_size=server_type["disk"],
-        image=_listed("image", body["image"]),
+        image={"id": snapshot["id"]} if snapshot else _listed("image", body["image"]),
         public_net={
             name: it for name, it in public.items() if switches.get(f"enable_{name}", True)
         },
@@ -158,6 +161,10 @@ def server_create(project, server, body):
 
 
 def server_delete(project, server, body):
+    # Hetzner's reference allows this to be null, which is the harder case for a claim.
+    for image in project.resources["image"].values():
+        if image["created_from"] == {"id": server["id"]}:
+            image["created_from"] = None
     for held in (*project.resources["volume"].values(), *project.resources["floating_ip"].values()):
         if held["server"] == server["id"]:
             held["server"] = None
@@ -194,6 +201,11 @@ def server_disable_backup(project, server, body):
 
 def server_change_alias_ips(project, server, body):
     place_in(server, body["network"])["alias_ips"] = body["alias_ips"] or []
+
+
+def image_create(project, image, body):
+    source = {"id": project.get("server", body["server"])["id"]}
+    image.update(type=body["type"], status="available", created_from=source)
 
 
 def volume_create(project, volume, body):
@@ -253,6 +265,6 @@ def floating_ip_delete(project, address, body):
     refuse_if(address["server"], 422, "must_be_unassigned", "the floating IP is still assigned")
 
 
-ssh_key_delete = nothing_more
+ssh_key_delete = image_delete = nothing_more
 server_attach_to_network = attach
 server_detach_from_network = detach

@@ -17,7 +17,7 @@ from support.live.hetzner_actions import CATALOGUE, Refusal, location, refuse_if
 TOKEN = "t" * 64
 KINDS = (
     *("network", "firewall", "ssh_key", "server", "volume", "load_balancer"),
-    *("placement_group", "floating_ip", "certificate"),
+    *("placement_group", "floating_ip", "certificate", "image"),
 )
 ACTIONS = vars(hetzner_actions) | vars(hetzner_firewalls) | vars(hetzner_load_balancers)
 ERROR_CODES = {401: "unauthorized", 429: "rate_limit_exceeded", 503: "unavailable"}
@@ -107,13 +107,20 @@ class HetznerProject(WebService):
             return {"actions": [_action(int(it), "success") for it in query["id"]]} | ONE_PAGE
         if rest:
             return {kind: self._view(kind, self.get(kind, rest[0]))}
-        everything = CATALOGUE.get(kind) or self.resources[kind].values()
-        found = [it for it in everything if it["name"] in query.get("name", [it["name"]])]
-        return {f"{kind}s": [self._view(kind, it) for it in found]} | ONE_PAGE
+        everything = (*CATALOGUE.get(kind, ()), *self.resources.get(kind, {}).values())
+        found = [self._view(kind, it) for it in everything]
+        for name in query.keys() & {"name", "type"}:
+            found = [it for it in found if it[name] in query[name]]
+        return {f"{kind}s": found} | ONE_PAGE
 
     def _logged_write(self, method, kind, rest, body):
         resource = self.get(kind, rest[0]) if rest else None
         verb = rest[2] if rest[1:] else {"POST": "create", "PUT": "update"}.get(method, "delete")
+        if verb == "create_image":
+            kind, verb, resource, body = "image", "create", None, body | {"server": resource["id"]}
+        # An image is stored under its description, though Hetzner gives it no name.
+        if kind == "image" and "description" in body:
+            body["name"] = body.pop("description")
         entry = f"{kind} {(resource or body)['name']} {verb}"
         try:
             resource = self._write(kind, resource, verb, body)
@@ -126,7 +133,7 @@ class HetznerProject(WebService):
         return {kind: self._view(kind, resource)} | actions
 
     def _write(self, kind, resource, verb, body):
-        if verb in ("create", "update"):
+        if verb in ("create", "update") and kind != "image":
             namesake = self.named(kind, body.get("name"))
             is_taken = namesake and namesake is not resource
             refuse_if(is_taken, 409, "uniqueness_error", "name is already used")
@@ -154,6 +161,8 @@ class HetznerProject(WebService):
         view = copy.deepcopy(resource)
         if kind == "firewall":
             view["applied_to"] = hetzner_firewalls.applied_to(self, resource)
+        if kind == "image" and resource["type"] != "system":
+            view |= {"name": None, "description": resource["name"]}
         if kind == "placement_group":
             view["servers"] = hetzner_actions.servers_in(self, resource)
         if kind == "server":

@@ -17,7 +17,7 @@ MANAGED = [
     for group, kinds in {
         "network": "Network Subnet Route Firewall Certificate ManagedCertificate",
         "server": "Server SSHKey Volume VolumeAttachment NetworkAttachment "
-        "PlacementGroup FloatingIP FloatingIPAssignment",
+        "PlacementGroup FloatingIP FloatingIPAssignment Snapshot",
         "loadbalancer": "LoadBalancer NetworkAttachment LoadBalancerService LoadBalancerTarget",
     }.items()
     for kind in kinds.split()

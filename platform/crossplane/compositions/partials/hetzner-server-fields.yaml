@@ -33,6 +33,10 @@ image:
         !self.matches('^[0-9]+$')
         || !self.startsWith('0') && (size(self) < 16 || size(self) == 16 && self <= '9007199254740991')
       message: is a number but no Hetzner ID; copy the snapshot's ID again
+imageRef:
+  <<: *ref
+  description: The HetznerSnapshot claim to start from, in place of `image`. Once the server exists, `image` with that snapshot's ID can replace it.
+  @{ fixed }@
 sshKeyNames:
   <<: *set
   description: The names of SSH keys in the project.

@@ -43,6 +43,8 @@ advice:
     do: Name each network once, by its ID or by a reference.
   - reasons: [InvalidUserData, InvalidCertificate]
     do: Mend the claim, or the Secret that it names.
+  - reasons: [InvalidSnapshot]
+    do: State the snapshot's name and server, or give the claim the ID of one that exists.
   - reasons: [WouldBeLeft]
     do: Switch the protection off, or let the member go with management set to Observe.
   - reasons: [WaitingForResize]

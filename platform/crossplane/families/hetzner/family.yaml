@@ -42,12 +42,14 @@ idFields:
   HetznerNetwork: networkId
   HetznerPlacementGroup: placementGroupId
   HetznerServer: serverId
+  HetznerSnapshot: snapshotId
   HetznerSSHKey: sshKeyId
   HetznerVolume: volumeId
 
 uniqueKeys:
-  # One ProviderConfig stands for one project.
+  # One ProviderConfig stands for one project. Snapshots may share a name.
   - rule: duplicate-name
+    exceptKinds: [HetznerSnapshot]
     field: spec.parameters.name
     what: the {kind} name {spec.parameters.name} in the project of {spec.providerConfigRef.name}
     fix: choose another name

@@ -13,6 +13,7 @@ Hetzner:
     error: A location outside its network's zone, or a volume away from its server.
     warning: A target or floating IP in another zone than its partner, or a vSwitch outside `eu-central`.
   location: {warning: "A location that `bp` does not know, or an ARM type outside `eu-central`."}
+  image: {error: "A snapshot of an ARM server as the image of an x86 one, or the other way round."}
   route:
     error:
       - A destination that overlaps a subnet, another route or `172.31.1.1`. `0.0.0.0/0` may overlap.

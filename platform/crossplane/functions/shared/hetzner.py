@@ -59,6 +59,7 @@ ADOPTED = f"{GROUP}/adopted"
 LOST_ID = f"{GROUP}/lost-id"
 CLAIMED_LABELS = f"{GROUP}/claimed-labels"
 LEFT_FOR = f"{GROUP}/left-for"
+NAMELESS = "(none)"
 # How often a probe looks for a claimed label that was removed by hand.
 LABEL_PROBE_SECONDS = 3600
 
@@ -66,7 +67,9 @@ LABEL_PROBE_SECONDS = 3600
 class Parent:
     """The claim's main resource. Its object is never dropped once it exists."""
 
-    def __init__(self, xr: Composite, key: str, kind: HetznerKind) -> None:
+    def __init__(
+        self, xr: Composite, key: str, kind: HetznerKind, *, is_replaceable: bool = True
+    ) -> None:
         self.xr, self.key, self.kind = xr, key, kind
         self.witness_key = f"{key}-witness"
         self.observed = observed = xr.observed.get(key)
@@ -87,7 +90,7 @@ class Parent:
         was_claimed = claimed is not None or self.recall(ADOPTED) is not None
         self.remember(ADOPTED, "true" if was_claimed else None)
         self.level: str = xr.spec.get("management") or ("Observe" if was_claimed else "Own")
-        # Whether the claim makes the resource, and makes it again if it is deleted by hand.
+        # Whether the claim makes the resource, and makes a replaceable one again if it is lost.
         self.made = not was_claimed
 
         own_id = self._own_id()
@@ -95,7 +98,7 @@ class Parent:
         self.updates = Updates(xr, key, kind, self.id)
         watchers = (observed, xr.observed.get(self.witness_key), self.updates.probe)
         self._is_lost = own_id is not None and any(map(is_absent, watchers))
-        if self._is_lost and self.made and self.level != "Observe":
+        if self._is_lost and self.made and is_replaceable and self.level != "Observe":
             self.remember(LOST_ID, own_id)
             self.id = None
         # Whether the resource is imported rather than created.
@@ -158,7 +161,8 @@ class Parent:
         `stated` is what the claim says and Hetzner reports back; `unread` is sent as well but
         never compared. `incomplete` has no effect, since a new resource never gets Update.
         """
-        stated = present({"name": self.xr.parameters["name"], "labels": self._labels()} | stated)
+        name = self.xr.parameters.get("name", "")
+        stated = present({self.kind.name_field: name, "labels": self._labels()} | stated)
         fields = mirror(self.live, self.kind.mirrored) | stated | present(unread or {})
         if not self.adopted:
             self.deletable = self._may_delete(fields)
@@ -294,10 +298,11 @@ class Parent:
 
     def _verify(self, differences: list[str], fields: Json) -> list[str]:
         """Decide whether this is the resource that the claim means. Returns what cannot change."""
-        known_name = self.recall(VERIFIED_NAME)
+        known_name, name_field = self.recall(VERIFIED_NAME), self.kind.name_field
+        live_name = self.live.get(name_field) or NAMELESS
         # A claim may rename what it has verified. A rename by someone else ends that trust.
-        may_rename = self.made or (known_name is not None and known_name == self.live.get("name"))
-        identity = self.kind.fixed if may_rename else ("name", *self.kind.fixed)
+        may_rename = self.made or known_name == live_name
+        identity = self.kind.fixed if may_rename else (name_field, *self.kind.fixed)
         mismatched = [name for name in differences if name in identity]
         entries = [difference(name, fields[name], self.live.get(name)) for name in mismatched]
         clauses = [f"{it['field']} {it['live']!r}, not {it['claimed']!r}" for it in entries]
@@ -319,7 +324,7 @@ class Parent:
         is_known = self.made or ((known_name is not None or was_imported) and not mismatched)
         self.verified = bool(self.live) and self._id_is_sound and is_known and not self._is_lost
         if not self.made:
-            self.remember(VERIFIED_NAME, self.live["name"] if self.verified else known_name)
+            self.remember(VERIFIED_NAME, live_name if self.verified else known_name)
         return mismatched
 
     def _witness(self, fields: Json, *, deletes: bool) -> None:
@@ -335,12 +340,13 @@ class Parent:
         if not is_armed and not (self.level == "Own" and self._id_is_sound):
             return
         sees = has_answered(witness) and may(witness, "Delete") == deletes
+        # Server-side apply would turn an emptied forProvider into null, which is refused.
+        name = present({self.kind.name_field: last_sent(witness).get(self.kind.name_field)})
         add_hetzner(
             xr,
             key,
             self.kind,
-            # Server-side apply would turn an emptied forProvider into null, which is refused.
-            fields if deletes else mirror(last_sent(witness), ("name",)),
+            fields if deletes else name,
             policies(delete=deletes),
             ready=sees,
             external_name=self.id,

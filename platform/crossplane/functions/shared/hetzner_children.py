@@ -40,18 +40,22 @@ class Children:
         for entry in child.status.get("drift", []):
             xr.status.setdefault("drift", []).append(entry | {"field": f"{key}.{entry['field']}"})
 
-    def finish(self, level: str) -> None:
-        """Remove the children that were not asked for. As with a part, only Observe lets one go."""
+    def finish(self, level: str, passed_on: dict[str, Json] | None = None) -> None:
+        """Remove the children that were not asked for. As with a part, only Observe lets one go.
+
+        `passed_on` has, by kind, the parameters that still reach one on its way out.
+        """
         xr = self._xr
         for key, child in xr.observed.items():
             if key not in xr.desired and child.metadata["name"] not in self._deleting:
-                self._remove(key, child, "Observe" if level == "Observe" else "Own")
+                changes = (passed_on or {}).get(child.body["kind"], {})
+                self._remove(key, child, "Observe" if level == "Observe" else "Own", changes)
         for child in self._deleting.values():
             xr.not_ready("Waiting", f"Deleting {child.spec['parameters']['name']}.")
 
-    def _remove(self, key: str, child: Observed, level: str) -> None:
+    def _remove(self, key: str, child: Observed, level: str, changes: Json) -> None:
         """Drop a child once its deletion would do what the level says, and pass the guard."""
-        xr, parameters = self._xr, dict(child.spec["parameters"])
+        xr, parameters = self._xr, child.spec["parameters"] | changes
         has_level = has_answered(child) and child.status.get("management") == level
         is_held = has_level and level == "Own" and child.status.get("leavesResource")
         if is_held:
@@ -64,9 +68,6 @@ class Children:
             xr.not_ready("Waiting", f"Removing {key}.")
         if has_level and not is_held and is_allowed(child.body):
             return
-        # Switching the pool's protection off reaches a member that is waiting for just that.
-        if "serverType" in parameters and "deleteProtection" in xr.parameters:
-            parameters["deleteProtection"] = xr.parameters["deleteProtection"]
         kept = self._child(key, child.body["kind"], level, parameters, {})
         xr.add(key, guard_lifted(kept), ready=False)
 

@@ -43,12 +43,13 @@ class HetznerKind(NamedTuple):
     kind: str
     fixed: tuple[str, ...] = ()
     mirrored: tuple[str, ...] = ()
+    name_field: str = "name"
 
 
 def hetzner_kind(api_version: str, kind: str) -> HetznerKind:
     """Describe a kind as its table in kinds/ does."""
     table = facts(api_version, kind)
-    return HetznerKind(api_version, kind, table.fixed, table.reset_if_omitted)
+    return HetznerKind(api_version, kind, table.fixed, table.reset_if_omitted, table.name_field)
 
 
 def as_id(text: str | None) -> str | None:

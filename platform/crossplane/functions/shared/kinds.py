@@ -16,6 +16,8 @@ class Facts(NamedTuple):
     reset_if_omitted: tuple[str, ...]
     # Lists whose order means nothing.
     sets: tuple[str, ...]
+    # The field with the resource's name.
+    name_field: str = "name"
 
 
 def facts(api_version: str, kind: str) -> Facts:
@@ -23,4 +25,5 @@ def facts(api_version: str, kind: str) -> Facts:
     known = json.loads(FACTS_JSON).get(f"{api_version} {kind}")
     if known is None:
         raise LookupError(f"kinds/ has no table of {kind} in {api_version}")
-    return Facts(*(tuple(known[name]) for name in Facts._fields))
+    fixed, reset, sets = (tuple(known[name]) for name in ("fixed", "reset_if_omitted", "sets"))
+    return Facts(fixed, reset, sets, known["name_field"])

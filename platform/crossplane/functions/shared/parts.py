@@ -118,6 +118,24 @@ class Parts:
             add_watcher(xr, f"{key}-witness", key, kind, identity, external_name)
             add_usage(xr, f"{parent.key}-after-{key}", of=parent.observed, by=observed)
 
+    def attach_to_server(
+        self,
+        prefix: str,
+        kind: HetznerKind,
+        id_field: str,
+        server_id: str | None,
+        create_only: Json | None = None,
+    ) -> None:
+        """Ask for the one part that gives the parent to a server, once no other has it."""
+        parent, key = self._parent, f"{prefix}-{server_id}"
+        if server_id and self.is_displaced(key):
+            self._xr.not_ready("Waiting", f"The old {prefix} is removed before {key} is added.")
+        elif parent.id and server_id:
+            identity, stated = {id_field: int(parent.id)}, {"serverId": int(server_id)}
+            self.add(key, kind, identity, stated, create_only=create_only, external_name=parent.id)
+        elif "serverRef" in self._xr.parameters:
+            self.leave_undecided(f"{prefix}-")
+
     def leave_undecided(self, prefix: str) -> None:
         """Keep the parts whose keys start so, because it is not known which are still wanted."""
         self._undecided.append(prefix)

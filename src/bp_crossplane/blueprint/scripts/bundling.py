@@ -223,6 +223,7 @@ def _facts_of(table: Table) -> Json:
         "fixed": [p for p, it in fields.items() if it.change == "replacement" and it.to is None],
         "reset_if_omitted": [p for p, it in fields.items() if it.reset_if_omitted],
         "sets": [p for p, it in fields.items() if it.list_type == "set"],
+        "name_field": table.name_field,
     }
 
 

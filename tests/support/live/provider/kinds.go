@@ -40,6 +40,7 @@ var kinds = []*kind{
 	{group: "server", name: "FloatingIP", terraformType: "hcloud_floating_ip"},
 	{group: "server", name: "FloatingIPAssignment", terraformType: "hcloud_floating_ip_assignment"},
 	{group: "server", name: "Server", terraformType: "hcloud_server"},
+	{group: "server", name: "Snapshot", terraformType: "hcloud_snapshot"},
 	{group: "server", name: "SSHKey", terraformType: "hcloud_ssh_key", lookup: zeroIfUnnamed},
 	{group: "server", name: "Volume", terraformType: "hcloud_volume", lookup: zeroIfUnnamed},
 	{group: "server", name: "VolumeAttachment", terraformType: "hcloud_volume_attachment"},

@@ -21,6 +21,7 @@ from .floating_ips import FLOATING_IP
 from .load_balancers import LOAD_BALANCER
 from .networks import NETWORK
 from .servers import SERVER, adopted_by_pool
+from .snapshots import SNAPSHOT
 from .volumes import VOLUME
 
 
@@ -53,6 +54,7 @@ PROVIDER = TerraformProvider(
         SSH_KEY,
         PLACEMENT_GROUP,
         SERVER,
+        SNAPSHOT,
         VOLUME,
         FLOATING_IP,
         CERTIFICATE,

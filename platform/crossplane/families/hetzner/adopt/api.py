@@ -37,12 +37,12 @@ class ProjectReader:
             self._token, endpoint.rstrip("/"), "bp-crossplane", timeout=SECONDS_TO_ANSWER
         )
 
-    def all_of(self, plural: str, selector: str | None = None) -> list[Json]:
+    def all_of(self, plural: str, selector: str | None = None, **filters: str) -> list[Json]:
         """Return every page of a kind. What moves between pages meanwhile is returned once."""
         found: dict[int, Json] = {}
-        page = 1
+        query, page = filters | {"label_selector": selector, "per_page": LARGEST_PAGE}, 1
         while True:
-            answer = self._get(plural, label_selector=selector, page=page, per_page=LARGEST_PAGE)
+            answer = self._get(plural, page=page, **query)
             found |= {each["id"]: each for each in answer[plural]}
             following = field(answer, "meta", "pagination", "next_page")
             if not following:

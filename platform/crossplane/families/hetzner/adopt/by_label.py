@@ -11,7 +11,15 @@ from bp_crossplane.errors import ToolError
 from bp_crossplane.manifests import Json, field
 
 from .api import ProjectReader
-from .controllers import CLOUD_CONTROLLER, FAILOVER, controller_of, is_control_plane, is_pod_range
+from .controllers import (
+    CLOUD_CONTROLLER,
+    FAILOVER,
+    PACKER,
+    controller_of,
+    is_control_plane,
+    is_node_image,
+    is_pod_range,
+)
 
 POOL_LABEL = f"{GROUP}/pool"
 
@@ -79,6 +87,8 @@ class Project:
             for found in translate(each)
         ]
         yield from matched
+        # A backup goes with its server, and the other images are Hetzner's.
+        yield from map(snapshot, self._reader.all_of("images", self._selector, type="snapshot"))
         # An autoscaled server has none of the cluster's labels, but must not become a target.
         others = {each.attributes.get("server_id") for each in matched}
         others -= {
@@ -142,6 +152,19 @@ def ssh_key(it: Json) -> Iterator[Found]:
 
 def placement_group(it: Json) -> Iterator[Found]:
     yield resource("placement_group", it, type=it["type"])
+
+
+def snapshot(it: Json) -> Found:
+    attributes = {
+        "id": it["id"],
+        "description": it["description"],
+        "labels": it.get("labels"),
+        "server_id": field(it, "created_from", "id"),
+    }
+    # Several may have one description.
+    title = f"hcloud_snapshot {it['id']} {it['description'] or ''}".rstrip()
+    by = PACKER if is_node_image(Attributes(attributes)) else None
+    return Found("hcloud_snapshot", title, attributes, by)
 
 
 def volume(it: Json) -> Iterator[Found]:

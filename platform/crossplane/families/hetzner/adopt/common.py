@@ -19,16 +19,17 @@ _RESERVED_LABELS = "hetzner.cloud/"
 def hetzner_adopter(
     terraform_type: str, claim_kind: str, managed_kind: str, fields: Callable[[Attributes], Json]
 ) -> Adopter:
-    """Adopt a kind that has a numeric ID, a name and labels besides these fields."""
+    """Adopt a kind that has a numeric ID and labels, and a name unless `fields` gives one."""
 
     def parameters(values: Attributes) -> Json:
         labels = {k: v for k, v in values.labels().items() if not k.startswith(_RESERVED_LABELS)}
         has_role = claim_kind == "HetznerServer" and labels.get(_ROLE_LABEL) in _ROLES
+        own = fields(values)
         return {
-            "name": values.need_text("name"),
+            "name": None if "name" in own else values.need_text("name"),
             "sovereignFQDN": labels.pop(SOVEREIGN_LABEL) if labels.get(SOVEREIGN_LABEL) else None,
             "role": labels.pop(_ROLE_LABEL) if has_role else None,
-            **fields(values),
+            **own,
             "labels": labels,
         }
 

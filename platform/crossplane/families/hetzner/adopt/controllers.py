@@ -10,6 +10,7 @@ CLOUD_CONTROLLER = "Hetzner's cloud controller"
 CSI_DRIVER = "Hetzner's CSI driver"
 AUTOSCALER = "the cluster autoscaler"
 FAILOVER = "a failover tool in the cluster"
+PACKER = "Packer, as an image that a module finds by its labels"
 
 # Older versions of the CSI driver set no label, but name a volume after its claim's UID.
 _PERSISTENT_VOLUME = re.compile(r"pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -40,6 +41,13 @@ def is_pod_range(destination: str, network_range: str) -> bool:
     wanted = ipaddress.IPv4Network(destination)
     ranges = map(ipaddress.IPv4Network, (network_range, *_USUAL_POD_RANGES))
     return any(wanted.subnet_of(each) for each in ranges)
+
+
+def is_node_image(values: Attributes) -> bool:
+    """Tell a snapshot by the labels that kube-hetzner and the Talos modules have Packer set."""
+    labels = values.labels()
+    is_suse = "yes" in (labels.get("microos-snapshot"), labels.get("leapmicro-snapshot"))
+    return is_suse or labels.get("os") == "talos"
 
 
 def is_control_plane(values: Attributes) -> bool:

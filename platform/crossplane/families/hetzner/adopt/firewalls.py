@@ -8,6 +8,7 @@ import contextlib
 import dataclasses
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from bp_crossplane.adopt import (
     AttributeFault,
@@ -61,7 +62,7 @@ def add_firewall(parameters: Json, values: Attributes) -> None:
 
 def why_left(values: Attributes) -> str | None:
     if values.texts("label_selectors"):
-        return "has label selectors, which a claim takes only from an attachment with no servers"
+        return "has label selectors, which this workspace's HetznerFirewall lacks"
     return None if values.ids("server_ids") else "attaches its firewall to nothing"
 
 
@@ -74,6 +75,12 @@ def own_selectors(firewall: Attributes) -> list[Attributes]:
 def add_selectors(parameters: Json, values: Attributes) -> None:
     selectors = values.need("label_selectors", sorted(values.texts("label_selectors")) or None)
     parameters.setdefault("labelSelectors", selectors)
+
+
+def all_selectors(attachments: Iterable[Attributes]) -> Attributes:
+    """Until a refresh, each of a firewall's attachments lists only its own."""
+    lists = [each.texts("label_selectors") for each in attachments]
+    return Attributes({"label_selectors": sorted(set().union(*lists)) if all(lists) else []})
 
 
 def complete(inventory: Inventory, firewalls: list[Resource]) -> None:
@@ -89,6 +96,9 @@ def complete(inventory: Inventory, firewalls: list[Resource]) -> None:
             del each.parts[SELECTORS_KEY]
             each.omitted.append("its label selectors, which an attachment keeps")
         elif part:
+            if len(part.instances) > 1:
+                part.attributes = all_selectors(it.attributes for it in part.instances)
+                part.shown = all_selectors(it.shown for it in part.instances)
             texts = part.attributes.values["label_selectors"]
             each.at_provider["applyTo"] = [{"labelSelector": text} for text in texts]
 
@@ -101,7 +111,8 @@ SELECTORS = PartAdopter(
     inline=own_selectors,
     single=True,
     stated=lambda parameters: [SELECTORS_KEY] if "labelSelectors" in parameters else [],
-    when=lambda values: bool(values.texts("label_selectors")) and not values.ids("server_ids"),
+    # FirewallAttachments gives its servers the firewall, and the firewall's claim detaches none.
+    when=lambda values: bool(values.texts("label_selectors")),
     optional_parameter="labelSelectors",
 )
 FIREWALL = dataclasses.replace(
@@ -126,6 +137,9 @@ class FirewallAttachments:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._by_server: dict[str, set[str]] = defaultdict(set)
+        # The servers that an attachment names, and those of one that stays with OpenTofu.
+        self._attached: set[str] = set()
+        self._withheld: set[str] = set()
         # One firewall for each label that a selector needs, or None if it could match any server.
         self._by_label: dict[tuple[str, str] | None, str] = {}
         for instance in inventory.instances:
@@ -141,12 +155,11 @@ class FirewallAttachments:
         labels = (None, *values.labels().items())
         selecting = {self._by_label[label] for label in labels if label in self._by_label}
         server.at_provider["firewallIds"] = sorted(map(int, named | selecting))
-        attached = [k for k, part in server.parts.items() if part.adopter is FIREWALL_ATTACHMENT]
         if (
             selecting
             or "firewall_ids" in server.shown.hidden
-            or (values.flag("ignore_remote_firewall_ids") and not attached)
-            or FIREWALL_ATTACHMENT in inventory.withheld[server.ref].values()
+            or (values.flag("ignore_remote_firewall_ids") and server.id not in self._attached)
+            or server.id in self._withheld
             or any(Ref("HetznerFirewall", each) in inventory.doomed for each in named)
         ):
             why = (
@@ -154,7 +167,7 @@ class FirewallAttachments:
             )
             if named or selecting:
                 server.omitted.append("its firewalls, since the list may not be complete")
-            for key in attached:
+            for key in [k for k, it in server.parts.items() if it.adopter is FIREWALL_ATTACHMENT]:
                 inventory.left |= dict.fromkeys(server.parts.pop(key).instances, why)
             return
         for each in sorted(named, key=int):
@@ -167,6 +180,9 @@ class FirewallAttachments:
         if instance.type == FIREWALL_ATTACHMENT.terraform_type:
             firewall_id = values.id("firewall_id")
             servers, selectors = values.ids("server_ids"), values.texts("label_selectors")
+            self._attached.update(servers)
+            if instance in self._inventory.left:
+                self._withheld.update(servers)
         elif instance.type == FIREWALL.terraform_type:
             firewall_id, blocks = values.id("id"), values.blocks("apply_to")
             servers = [server for block in blocks if (server := block.id("server"))]

@@ -18,6 +18,7 @@ _VOLUME_NAME = re.compile(r"[a-zA-Z0-9]([-a-zA-Z0-9_.]{0,62}[a-zA-Z0-9])?")
 # The kind that each reference names, beside networks, gateways and certificates.
 _REFERENCES = {
     "firewall": "Firewall",
+    "image": "Snapshot",
     "placementGroup": "PlacementGroup",
     "server": "Server",
     "sshKey": "SSHKey",

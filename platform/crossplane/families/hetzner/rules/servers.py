@@ -20,6 +20,10 @@ def _over(what: object, count: int, things: str, most: int, fix: str) -> str:
     return f"{what} would have {count} {things}, and Hetzner allows {most}; {fix}"
 
 
+def _is_arm(server: Resource) -> bool:
+    return str(server.get("serverType")).startswith("cax")
+
+
 def networks_are_within_limits(estate: Estate) -> Iterator[Finding]:
     for server, links in estate.memberships.items():
         if len(links) > MOST_NETWORKS:
@@ -35,10 +39,22 @@ def networks_are_within_limits(estate: Estate) -> Iterator[Finding]:
 
 def types_are_sold_there(estate: Estate) -> Iterator[Finding]:
     for server in estate.all("Server"):
-        is_arm = server.get("serverType").startswith("cax")
-        if is_arm and server.zone not in (None, "eu-central") and not server.id:
+        if _is_arm(server) and server.zone not in (None, "eu-central") and not server.id:
             message = f"{server.get('region')} has no ARM servers; use an x86 type, or eu-central"
             yield from server.doubt(("serverType",), "location", message)
+
+
+def snapshots_fit_the_type(estate: Estate) -> Iterator[Finding]:
+    """An image starts only a server of the architecture that it was taken from."""
+    for server in (each for each in estate.all("Server") if not each.id):
+        snapshots = (it.target for it in estate.links(server, "image", "Snapshot") if it.target)
+        for link in (it for each in snapshots for it in estate.links(each, "server", "Server")):
+            if link.target and _is_arm(link.target) != _is_arm(server):
+                message = (
+                    f"{link.source} is of a {link.target.get('serverType')}, and an image cannot "
+                    "change between ARM and x86; use a type of the same architecture"
+                )
+                yield from server.refusal(("imageRef",), "image", message)
 
 
 def firewalls_can_be_applied(estate: Estate) -> Iterator[Finding]:
@@ -132,6 +148,7 @@ def floating_ips_can_be_assigned(estate: Estate) -> Iterator[Finding]:
 RULES = (
     networks_are_within_limits,
     types_are_sold_there,
+    snapshots_fit_the_type,
     firewalls_can_be_applied,
     placement_groups_have_room,
     attachments_are_within_limits,

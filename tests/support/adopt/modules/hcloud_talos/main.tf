@@ -57,6 +57,12 @@ resource "hcloud_firewall" "cluster" {
   labels = local.labels
 }
 
+resource "hcloud_firewall_attachment" "cluster" {
+  firewall_id     = hcloud_firewall.cluster.id
+  server_ids      = [hcloud_server.control_plane.id]
+  label_selectors = ["role=worker"]
+}
+
 resource "hcloud_placement_group" "control_plane" {
   name   = "north-control-plane"
   type   = "spread"
@@ -86,7 +92,6 @@ resource "hcloud_server" "control_plane" {
   image              = "ubuntu-24.04"
   location           = "hel1"
   ssh_keys           = [hcloud_ssh_key.cluster.id]
-  firewall_ids       = [hcloud_firewall.cluster.id]
   placement_group_id = hcloud_placement_group.control_plane.id
   user_data          = terraform_data.machine_secrets.input
   labels             = local.control_plane

@@ -106,6 +106,12 @@ resource "hcloud_volume" "longhorn" {
   labels    = local.labels
 }
 
+resource "hcloud_snapshot" "gateway" {
+  description = "Gateway, before 1.34"
+  server_id   = module.nodes["0-0-gateway"].id
+  labels      = local.labels
+}
+
 resource "hcloud_floating_ip" "egress" {
   name          = "north-egress"
   type          = "ipv4"

@@ -1,0 +1,2 @@
+@% extends "partials/composition.yaml" %@
+@% set kind = "HetznerSnapshot" %@
