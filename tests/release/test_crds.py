@@ -22,6 +22,7 @@ from support.clouds.claims import CLOUDS
 from support.harness.cli import bp
 from support.harness.ports import free_port
 from support.harness.programs import need
+from support.hetzner.crds import missing_crds
 from support.release.registry import Registry
 
 PINS = {pin.name: pin for pin in read_pins(Workspace(REPO)) if pin.reference}
@@ -108,7 +109,9 @@ def real(crds_dirs, real_crds):
         wanted = (*pin.activate, config)
         return [crd for crd in real_crds("upbound.io") if crd["metadata"]["name"] in wanted]
 
-    return {name: of(name, pin) for name, pin in PINS.items()}
+    found = {name: of(name, pin) for name, pin in PINS.items()}
+    found["provider-hetzner"] += missing_crds(found["provider-hetzner"])
+    return found
 
 
 @pytest.fixture(scope="module")
