@@ -71,7 +71,7 @@ def test_an_error_after_the_resource_was_made_does_not_stall_its_claim(sovereign
 
 
 def test_a_restart_that_loses_a_new_id_is_explained_and_the_advice_works(sovereign, hetzner):
-    hetzner.after_next("POST /servers", sovereign.plane.stop_provider)
+    hetzner.before_next("POST /servers", sovereign.plane.stop_provider)
     sovereign.apply(LONE_SERVER)
     sovereign.until(lambda: not sovereign.plane.is_provider_up)
     sovereign.plane.start_provider()
@@ -85,7 +85,7 @@ def test_a_restart_that_loses_a_new_id_is_explained_and_the_advice_works(soverei
 
 def test_a_restart_at_rest_in_an_update_or_in_a_deletion_loses_nothing(sovereign, hetzner):
     def interrupted(request, action):
-        hetzner.after_next(request, sovereign.plane.stop_provider)
+        hetzner.before_next(request, sovereign.plane.stop_provider)
         action()
         sovereign.until(lambda: not sovereign.plane.is_provider_up)
         sovereign.plane.start_provider()

@@ -45,14 +45,14 @@ class WebService:
         self._server.shutdown()
         self._server.server_close()
 
-    def before_next(self, ending, action):
-        """Run `action` once, just before the next call whose path ends so."""
-        self._next[ending] = action
+    def before_next(self, text, action):
+        """Run `action` once, before serving the next call whose "METHOD path" has this text."""
+        self._next[text] = action
 
     def _serve(self, method, path, text, headers):
         with self._lock:
-            for ending in [each for each in self._next if path.endswith(each)]:
-                self._next.pop(ending)()
+            for part in [each for each in self._next if each in f"{method} {path}"]:
+                self._next.pop(part)()
             self.reads += method == "GET"
             if self.is_down:
                 return None

@@ -33,7 +33,7 @@ class HetznerProject(WebService):
         # Each accepted write as "server web change_type", and each refused one likewise.
         self.changes, self.refusals = [], []
         self.requests = self.failures = 0
-        self._faults, self._after = [], {}
+        self._faults = []
 
     @property
     def credentials(self):
@@ -60,10 +60,6 @@ class HetznerProject(WebService):
         """Answer so to each request whose "METHOD path" has this pattern, until `recover`."""
         self._faults.append({"status": status, "matching": matching, "times": times})
 
-    def after_next(self, text, action):
-        """Run `action` once, before answering a write whose "METHOD path" has this text."""
-        self._after[text] = action
-
     def recover(self):
         self._faults.clear()
 
@@ -85,10 +81,7 @@ class HetznerProject(WebService):
             plural, *rest = url.path.strip("/").split("/")
             if method == "GET":
                 return 200, self._read(plural.removesuffix("s"), rest, parse_qs(url.query))
-            answer = self._logged_write(method, plural.removesuffix("s"), rest, body)
-            for text in [each for each in self._after if each in f"{method} {path}"]:
-                self._after.pop(text)()
-            return 200, answer
+            return 200, self._logged_write(method, plural.removesuffix("s"), rest, body)
         except Refusal as refusal:
             status, code, message = refusal.args
             return status, {"error": {"code": code, "message": message}}
