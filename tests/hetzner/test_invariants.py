@@ -107,7 +107,7 @@ def test_ids_and_ports_come_out_digit_for_digit(balancer, network, server, port)
 
 
 def test_user_data_from_a_secret_reaches_no_status_even_through_an_error(cluster):
-    script = "#!/bin/sh\n  join --token s3cr3t-${X}\n"
+    script = "#!/bin/sh\n  join --token s3cr3t-${X} --password x7$Kp!2q\n"
     cluster.secret("join", script=script)
     claim = hetzner_claim(
         "Server", userDataFrom={"secretKeyRef": {"name": "join", "key": "script"}}
@@ -120,6 +120,7 @@ def test_user_data_from_a_secret_reaches_no_status_even_through_an_error(cluster
             member.objects["server"]["status"]["conditions"][0] = failure
             cluster.compose()
             assert "invalid input" in member.message
+            assert not any(each in member.message for each in ("x7", "Kp", "2q"))
 
     assert "s3cr3t" not in json.dumps([rendered.composite for *_, rendered in cluster.history])
 

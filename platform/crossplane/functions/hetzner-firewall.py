@@ -3,6 +3,7 @@
 So it has the live servers beside the claim's label selectors, and is written only if those differ.
 """
 
+import functools
 import ipaddress
 from typing import Any
 
@@ -13,16 +14,18 @@ from shared.hetzner import NETWORK_API, Parent, hetzner_kind
 from shared.hetzner_usages import BY_LABEL, staying_users
 
 FIREWALL = hetzner_kind(NETWORK_API, "Firewall")
+RANGE_FIELDS = ("sourceIps", "destinationIps")
 
 
-def canonical_ranges(ranges: list[str] | None) -> list[str]:
-    """Spell address ranges as Hetzner reads them back."""
-    return [str(ipaddress.ip_network(text, strict=False)) for text in ranges or []]
+@functools.lru_cache(maxsize=1024)
+def canonical_range(text: str) -> str:
+    """Spell an address range as Hetzner reads it back."""
+    return str(ipaddress.ip_network(text, strict=False))
 
 
 def provider_rule(rule: Json) -> Json:
     """Write a rule without its empty fields, which the provider reads back as "" or []."""
-    ranges = {name: canonical_ranges(rule.get(name)) for name in ("sourceIps", "destinationIps")}
+    ranges = {name: [*map(canonical_range, rule.get(name) or [])] for name in RANGE_FIELDS}
     return {name: value for name, value in (rule | ranges).items() if value}
 
 

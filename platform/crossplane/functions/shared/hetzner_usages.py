@@ -42,9 +42,9 @@ def used_by(fields: Json) -> set[Used]:
     blocks = [*(fields.get("network") or []), *(fields.get("http") or [])]
     used = {each for block in blocks for each in used_by(block)}
     for field, api_version, kind in USED_BY_FIELD:
-        value = fields.get(field) or []
-        ids = value if isinstance(value, list) else [value]
-        used |= {(api_version, kind, str(each)) for each in ids}
+        if value := fields.get(field):
+            ids = value if isinstance(value, list) else [value]
+            used |= {(api_version, kind, str(each)) for each in ids}
     return used
 
 

@@ -1,6 +1,7 @@
 """Managed resources: how to write one, and how to read what its provider reports."""
 
 import hashlib
+import itertools
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 from shared.core import EXTERNAL_NAME, Composite, Json, Observed
 
 LONGEST_ERROR = 400
+LONGEST_COMMON_WORD = 3
+BETWEEN_WORDS = re.compile(r"((?:\\[nrt]|\W)+)")
 # The runtime's words, and Terraform's when the hcloud plugin imports a missing target.
 ABSENCES = ("external resource does not exist", "returned a resource missing an identifier")
 # Colour codes, and the frame that Terraform draws round an error.
@@ -62,11 +65,25 @@ def provider_error(observed: Observed | None, secret: str = "") -> str:
         condition = observed.condition(name) if observed else {}
         if condition.get("status") == "False":
             message = plain_text(condition.get("message") or condition.get("reason", ""))
-            # Word by word, since a message may quote only a part, or quote it with escapes.
-            for word in sorted(set(re.findall(r"\w{4,}", secret)), key=len, reverse=True):
-                message = re.sub(rf"(?:\b|(?<=\\[nrt])){word}\b", "***", message)
-            return message[:LONGEST_ERROR]
+            return without_secret(message, secret)[:LONGEST_ERROR]
     return ""
+
+
+def without_secret(message: str, secret: str) -> str:
+    """Hide a secret word by word, since a message may quote only a part, or quote it with escapes.
+
+    A short word may be the message's own, so it is hidden only beside its neighbour in the secret.
+    """
+    words = BETWEEN_WORDS.split(secret)[::2]
+    long = {word for word in words if len(word) > LONGEST_COMMON_WORD}
+    pairs = {pair for pair in itertools.pairwise(words) if all(pair)}
+    pieces = BETWEEN_WORDS.split(message)
+    said = ["", *pieces[::2], ""]
+    pieces[::2] = [
+        "***" if word in long or (before, word) in pairs or (word, after) in pairs else word
+        for before, word, after in zip(said, said[1:], said[2:], strict=False)
+    ]
+    return re.sub(r"\*{3}(?:[^\w\s]*\*{3})+", "***", "".join(pieces))
 
 
 def map_text(value: Any, change: Callable[[str], str]) -> Any:
