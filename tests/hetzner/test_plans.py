@@ -27,6 +27,21 @@ def test_a_smaller_pool_destroys_at_manage_too(fleet_repository):
     assert lines(fleet_repository.goes([before], [after])) == ["destroyed Server w-2/server"]
 
 
+def test_lifting_the_protection_destroys_what_an_earlier_shrink_could_not(fleet_repository):
+    repo, lifted = fleet_repository, [pool(count=1, deleteProtection=False)]
+    assert repo.goes([pool(count=1, deleteProtection=True)], lifted).exit_code == 0
+    for earlier in ([], [pool(count=3, deleteProtection=True)], [pool(count=2)]):
+        repo.claims(*earlier)
+        repo.commit()
+
+    plan = repo.goes([pool(count=1, deleteProtection=True)], lifted)
+    assert lines(plan)[:2] == ["destroyed Server w-2/server", "destroyed Server w-3/server"]
+    assert hazards_of(plan) == ["destroy"]
+
+    (repo.root / ".git/shallow").write_text(repo.git("rev-parse", "HEAD"))
+    assert hazards_of(repo.plan()) == ["unknown"]
+
+
 def test_a_volume_that_was_made_at_its_server_can_be_given_its_region(fleet_repository):
     plan = fleet_repository.goes([claim("Volume", region=None, serverId="7")], [claim("Volume")])
     assert "destroyed VolumeAttachment attachment-7" in lines(plan)

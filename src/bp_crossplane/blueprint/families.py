@@ -93,6 +93,8 @@ class Family:
     # By claim kind, the status field that holds the claim's own ID.
     id_fields: dict[str, str] = dataclasses.field(default_factory=dict)
     unique_keys: tuple[UniqueKey, ...] = ()
+    # By claim kind, the path of a switch that makes the removal of a part wait.
+    removals_held_by: dict[str, str] = dataclasses.field(default_factory=dict)
 
     @property
     def providers(self) -> dict[str, Json]:
@@ -226,6 +228,7 @@ def _read_family(
         name_field=tuple(data["nameField"].split(".")) if "nameField" in data else None,
         id_fields=data.get("idFields", {}),
         unique_keys=tuple(map(_unique_key, data.get("uniqueKeys", ()))),
+        removals_held_by=data.get("removalsHeldBy", {}),
     )
 
 

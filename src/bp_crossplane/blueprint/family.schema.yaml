@@ -44,6 +44,7 @@ properties:
   externalNames: {$ref: "#/definitions/scope"}
   nameField: {$ref: "#/definitions/path"}
   idFields: {type: object, additionalProperties: {$ref: "#/definitions/text"}}
+  removalsHeldBy: {type: object, additionalProperties: {$ref: "#/definitions/path"}}
   uniqueKeys:
     type: array
     items:

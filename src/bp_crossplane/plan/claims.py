@@ -14,6 +14,7 @@ from bp_crossplane.plan.cluster import Cluster
 from bp_crossplane.plan.composed import Resources
 from bp_crossplane.plan.composite import Composite, edits_of
 from bp_crossplane.plan.fields import Redactor, differences
+from bp_crossplane.plan.held_removals import is_held_up, lifts_protection, protected_versions
 from bp_crossplane.plan.history import is_held
 from bp_crossplane.plan.model import (
     IF_MEANT,
@@ -72,6 +73,12 @@ class Claims:
             if heir and heir.external_name and not claim.external_name:
                 self.before.known_ids[identity] = heir.external_name
         self.before.known_ids |= _ids_passed_down(head, old)
+        for key, claim in new.items():
+            if (delivery := self._delivery) and lifts_protection(claim):
+                live = delivery.live(claim.document.data)
+                self.before.pasts[key] = live and protected_versions(
+                    old[key], live, delivery.history
+                )
 
     def changes(self) -> list[Change]:
         unlisted = self._head.unlisted_claims() if self._removed else {}
@@ -163,6 +170,8 @@ class Claims:
         why = None
         if delivery and self._base and self._base.delivered(claim.document.data) and not live:
             why = "the claim is held back, and Git's history does not show what last reached it"
+        elif self.before.pasts.get(identity, ()) is None:
+            why = "Git's history does not show which removals the protection has held back"
         elif delivery and live and prior.level == Level.OBSERVE and identity in self.new:
             level = self.after.outcome(identity).level
             if level and level.may_update:
@@ -212,7 +221,10 @@ class Claims:
         resources = self._resources(identity, self.after)
         stall = self._stall(identity)
         if resources.outcome is not prior or stall:
-            hazards = (stall or _unknown(prior, resources.outcome)) + self._twins(claim)
+            # A claim whose removals are held back is not Ready, but its past shows what it has.
+            is_replayed = prior and self.before.pasts.get(identity) and is_held_up(prior)
+            doubted = None if is_replayed else prior
+            hazards = (stall or _unknown(doubted, resources.outcome)) + self._twins(claim)
             if prior:
                 prior, doubts = self._existing(identity)
                 hazards += doubts

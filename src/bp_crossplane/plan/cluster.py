@@ -3,6 +3,7 @@
 The base revision is simulated on an empty cluster. Its result is where the working tree starts.
 """
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping
 from typing import Any
@@ -41,6 +42,8 @@ class Cluster(Simulator):
         self._sovereign, self._before, self._gone = sovereign, before, gone
         # The real IDs of resources that claims made, where a later revision states them.
         self.known_ids: dict[Identity, str] = {}
+        # The versions that lead up to a claim, where it has more than it asks for. None if unknown.
+        self.pasts: dict[Identity, list[StoredClaim] | None] = {}
         # How a Composition fails on what exists.
         self.stalls: dict[Identity, CompositionError] = {}
 
@@ -72,7 +75,11 @@ class Cluster(Simulator):
     def _simulate(self, claim: Claim) -> Outcome:
         assert isinstance(claim, StoredClaim)
         if not (self._before and claim.previous):
-            return self.settle(claim)
+            earlier = None
+            for version in self.pasts.get(claim.identity) or ():
+                with contextlib.suppress(CompositionError):  # it stalled on the cluster too
+                    earlier = self.settle(version, earlier)
+            return self.settle(claim, earlier)
         prior = self._before.outcome(claim.identity)
         if claim.refusals or (
             claim.has_same_logic

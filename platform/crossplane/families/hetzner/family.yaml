@@ -46,6 +46,9 @@ idFields:
   HetznerSSHKey: sshKeyId
   HetznerVolume: volumeId
 
+removalsHeldBy:
+  HetznerServerPool: spec.parameters.deleteProtection
+
 uniqueKeys:
   # One ProviderConfig stands for one project. Snapshots may share a name.
   - rule: duplicate-name
