@@ -7,6 +7,8 @@ from support.blueprint.shipped import hetzner_claim as claim
 from support.plan.repository import WEST, changes_of, fields_of, hazards_of, outline
 
 FLUX = "kustomize.toolkit.fluxcd.io"
+SOURCES = "source.toolkit.fluxcd.io"
+OPERATOR = "fluxcd.controlplane.io/v1"
 BUNDLE = "clusters/_bundle/resourceset.yaml"
 ALLOW_DELETE = "compose.openova.io/allow-delete"
 
@@ -34,7 +36,7 @@ def release(**spec):
 
 def source(branch):
     fields = {"interval": "1m", "url": "https://git.example.net/b.git", "ref": {"branch": branch}}
-    return flux_object("source.toolkit.fluxcd.io/v1", "GitRepository", "other", **fields)
+    return flux_object(f"{SOURCES}/v1", "GitRepository", "other", **fields)
 
 
 def commits(repo, *states):
@@ -248,6 +250,43 @@ def test_another_value_for_a_hidden_variable_is_unknown_where_a_claim_uses_it(re
         (hazard,) = repo.plan().hazards
         assert hazard.type == "unknown"
         assert hazard.why == "it may get another NODES, which Git does not show"
+
+
+def test_a_source_that_gives_a_release_another_chart_uninstalls_it(repo):
+    def state(url):
+        return [release(), flux_object(f"{SOURCES}/v1", "OCIRepository", "db", url=url)]
+
+    assert repo.goes(state("oci://a.example/db"), state("oci://b.example/db")).exit_code == 0
+    repo.claims(*state("oci://a.example/other"))
+    assert hazards_of(repo.plan()) == ["destroy"]
+
+
+def test_a_label_that_a_resourceset_selects_its_inputs_by_is_unknown(repo):
+    def state(label):
+        provider = flux_object(OPERATOR, "ResourceSetInputProvider", "a", type="GitHubBranch")
+        provider["metadata"]["labels"] = {"for": label}
+        wanted = {"kind": provider["kind"], "selector": {"matchLabels": {"for": "volumes"}}}
+        volumes = {"inputsFrom": [wanted], "resources": [claim("Volume")]}
+        return [provider, flux_object(OPERATOR, "ResourceSet", "volumes", **volumes)]
+
+    assert hazards_of(repo.goes(state("volumes"), state("others"))) == ["unknown"]
+
+
+def test_a_second_copy_of_a_claim_is_unknown_when_it_differs_or_is_pruned(repo):
+    def team_has(*objects):
+        repo.write("teams/a/all.yaml", dump_all([release(), *objects]))
+
+    team_has()
+    repo.claims(claim("ServerPool"), team())
+    repo.commit()
+    team_has(claim("ServerPool", count=1))
+    assert hazards_of(repo.plan()) == ["unknown"]
+    team_has(claim("ServerPool"))
+    assert repo.plan().exit_code == 0
+    repo.commit()
+    team_has()
+    (hazard,) = repo.plan().hazards
+    assert hazard.why == "Kustomization flux-system/team drops its copy, and may prune it"
 
 
 def test_a_claim_that_loses_its_namespace_is_not_the_same_claim_to_flux(repo):

@@ -1,8 +1,12 @@
 """Compares two revisions of a fleet, and lists each change with its hazards.
 
-`planning` finds the sovereigns that a change reaches, and `sovereigns` plans one of them: `claims`
-simulates its claims, `objects` judges its other objects, `delivery` what Flux does with them, and
-`planes` a switch of planes. `versioning` judges the chart itself. `model` has the result.
+- `planning` finds the sovereigns that a change reaches. `git`, `merging` and `history` read the
+  repository, and `releases` finds the chart that each sovereign runs.
+- `sovereigns` plans one of them. `claims` simulates its claims on a `cluster`, and `composite` and
+  `composed` compare the outcomes. `objects` judges every other object.
+- `delivery`, `redirects`, `variables` and `copies` judge what Flux does, and `planes` and
+  `handover` a switch of planes.
+- `versioning` and `compatibility` judge the chart itself. `model` has the result.
 """
 
 from bp_crossplane.plan.model import (

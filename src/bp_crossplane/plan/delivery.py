@@ -7,11 +7,12 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from bp_crossplane.fleet import PLACEHOLDER, Sovereign
-from bp_crossplane.fleet.delivery import Applier, Delivered, uninstalls
+from bp_crossplane.fleet.delivery import SOURCE_GROUP, Applier, Delivered, uninstalls
 from bp_crossplane.manifests import (
     Document,
     Identity,
     Json,
+    field,
     format_path,
     is_a,
     leaves,
@@ -44,6 +45,7 @@ _IF_FOLLOWED = (
     "commonMetadata decryption inputs inputsFrom inputStrategy resources resourcesTemplate steps "
     "url ref ignore"
 )
+_HELM = "helm.toolkit.fluxcd.io"
 _INERT = ("Namespace", "ServiceAccount")
 
 
@@ -131,9 +133,13 @@ class Delivery:
 
     def hazards(self, old: Json, new: Json) -> Iterator[Hazard]:
         """Judge an edit to an object by the part that it plays in the delivery."""
-        if is_a(new, "helm.toolkit.fluxcd.io", "HelmRelease") and (moved := uninstalls(old, new)):
+        keep = (f"Keep it as it was. {IF_MEANT}",)
+        if is_a(new, _HELM, "HelmRelease") and (moved := uninstalls(old, new)):
             why = f"changing {some(moved)} makes Flux uninstall the release, with all that it holds"
-            yield Hazard(HazardType.DESTROY, why, (f"Keep it as it was. {IF_MEANT}",))
+            yield Hazard(HazardType.DESTROY, why, keep)
+        elif _chart_name(old) != _chart_name(new) and (releases := self._releases_from(new)):
+            why = f"another chart makes Flux uninstall {some(releases)}, with all that it holds"
+            yield Hazard(HazardType.DESTROY, why, keep)
         elif (role := self.role_of(new)) and (fields := self._unlisted(old, new)):
             why = f"{role}, and the plan cannot see what changing {some(fields)} does"
             yield Hazard.unknown(why)
@@ -210,6 +216,16 @@ class Delivery:
         )
         return self.credentials.union(*(secrets_named_in(each.document.data) for each in configs))
 
+    def _releases_from(self, source: Json) -> list[str]:
+        """Name the HelmReleases of the base whose `chartRef` is this source."""
+        wanted, found = Identity.of(source, namespaced=True), []
+        for key, each in self.before.delivered.items():
+            ref = field(each.document.data, "spec", "chartRef") if key.group == _HELM else None
+            namespace = text_at(ref, "namespace") or key.namespace
+            if (SOURCE_GROUP, text_at(ref, "kind"), namespace, text_at(ref, "name")) == wanted:
+                found.append(str(key))
+        return found
+
     def _users_of(self, source: Identity) -> list[Applier]:
         return [
             each
@@ -218,6 +234,7 @@ class Delivery:
         ]
 
     def _unlisted(self, old: Json, new: Json) -> list[str]:
+        """Name the edited fields that are not known to be harmless."""
         key, found = Identity.of(new, namespaced=True), self.now(new)
         is_bundled = found and found.applier.document is (self.after and self.after.bundle)
         if is_bundled and self.is_bundle_update:
@@ -228,13 +245,21 @@ class Delivery:
             harmless += _IF_FOLLOWED.split()
         elif is_bundled and key.kind == "OCIRepository":
             harmless.append("ref")  # The chart's version has a judgement of its own.
+        # A ResourceSet may select its providers by their labels.
+        counted = ("metadata", "labels") if key.kind == "ResourceSetInputProvider" else None
         return [
             format_path(each.path)
             for each in differences(old, new)
-            if each.path[0] not in ("metadata", "apiVersion")
+            if (each.path[0] not in ("metadata", "apiVersion") or each.path[:2] == counted)
             and not (each.path[0] == "spec" and each.path[1:2] and each.path[1] in harmless)
             and PLACEHOLDER not in str(each.old)
         ]
+
+
+def _chart_name(source: Json) -> str:
+    """Return the name of the chart that an OCIRepository or a HelmChart fetches."""
+    path = text_at(source, "spec", "chart") or text_at(source, "spec", "url")
+    return path.rstrip("/").rpartition("/")[2]
 
 
 def reads(reader: Applier | Sovereign, edited: Set[str]) -> bool:

@@ -14,7 +14,6 @@ from bp_crossplane.simulate import policies_of
 
 _CROSSPLANE = "apiextensions.crossplane.io"
 _FLUX = "kustomize.toolkit.fluxcd.io"
-# These hold nothing but what Git has, and run nothing.
 _INERT_KINDS = ("ConfigMap", "Secret", "ServiceAccount", "ResourceQuota", "LimitRange")
 _INERT_GROUPS = ("rbac.authorization.k8s.io", "policy", "source.toolkit.fluxcd.io")
 # These lose nothing if Flux deletes and creates them again, or have no field that cannot change.
@@ -129,7 +128,7 @@ class Objects:
         found, key = self.delivery.now(obj) if self.delivery else None, Identity.of(obj)
         names = [each.name for each in edits if each.path[0] not in ("metadata", "apiVersion")]
         loses_nothing = (
-            _is_inert(key) or key.kind in _RECREATED_KINDS or key.group in _RECREATED_GROUPS
+            is_inert(key) or key.kind in _RECREATED_KINDS or key.group in _RECREATED_GROUPS
         )
         if loses_nothing or not (names and found and found.is_forced):
             return ()
@@ -174,7 +173,7 @@ class Objects:
         if is_retained:
             note = "The object is deleted, and what it stands for stays."
             return Change("let-go", kind, object_name(key), notes=(note,))
-        if _is_inert(key) or (self.is_leaving and self._is_installation(obj)):
+        if is_inert(key) or (self.is_leaving and self._is_installation(obj)):
             return Change("removed", kind, object_name(key), hazards=self._account_hazards(obj))
         why = "it leaves Git, so Flux prunes it, with all that it holds or stands for"
         if holder:
@@ -199,7 +198,8 @@ class Objects:
         )
 
 
-def _is_inert(key: Identity) -> bool:
+def is_inert(key: Identity) -> bool:
+    """Tell whether an object holds nothing but what Git has, and runs nothing."""
     return key.group in _INERT_GROUPS or (not key.group and key.kind in _INERT_KINDS)
 
 

@@ -1,16 +1,15 @@
 """Edits after which Flux applies something other than the files that the plan has read."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from bp_crossplane.fleet import PLACEHOLDER
+from bp_crossplane.fleet.graph import repository_of
 from bp_crossplane.manifests import field, text_at
 from bp_crossplane.plan.model import IF_MEANT, Hazard, HazardType
 from bp_crossplane.plan.revisions import SovereignAtRevision
 
-_AROUND_REPOSITORY = re.compile(r"^\w+://([^/@]*@)?|:\d+(?=/)|(\.git|(?<!/))/*+$")
 _SAME_FILES = "Once you have checked that it has the same files, pass --allow destroy."
 
 
@@ -48,7 +47,7 @@ def _is_other_origin(old: Any, new: Any) -> bool:
     if not old or PLACEHOLDER in text_at(old, "url"):
         return False
     was, will_be = (
-        (_AROUND_REPOSITORY.sub("", text_at(each, "url")), field(each, "kind"), field(each, "ref"))
+        (repository_of(text_at(each, "url")), field(each, "kind"), field(each, "ref"))
         for each in (old, new)
     )
     return was != will_be

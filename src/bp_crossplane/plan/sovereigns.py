@@ -22,6 +22,7 @@ from bp_crossplane.manifests import (
 )
 from bp_crossplane.plan.claims import Claims
 from bp_crossplane.plan.cluster import Cluster
+from bp_crossplane.plan.copies import contested
 from bp_crossplane.plan.delivery import Delivery, secrets_named_in
 from bp_crossplane.plan.fields import Difference, differences
 from bp_crossplane.plan.handover import Handover
@@ -98,6 +99,7 @@ class _Comparison:
             yield Change("affected", _SOVEREIGN, hazards=hazards)
         yield from after.delivery.changes() if after.delivery else ()
         yield from hidden_edits(before, after)
+        yield from contested(before.sovereign, after.sovereign)
         if not after.runs_crossplane:
             yield from self._to_native(objects)
         elif not before.runs_crossplane:
