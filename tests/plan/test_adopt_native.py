@@ -108,6 +108,14 @@ def test_what_cannot_be_carried_over_is_refused_by_name(repo, cloud, kind, edit,
     assert [each["kind"] for each in claims_in(repo)] == kept
 
 
+@pytest.mark.parametrize("name", ["labels", "annotations"])
+def test_metadata_of_the_wrong_type_is_refused_by_name(repo, name):
+    objects = copy.deepcopy(native_example("gcp"))
+    of_kind(objects, "StorageBucket")["metadata"][name] = ["a"]
+    found = refusals(NativeSovereign(repo, "gcp", objects).adopt())
+    assert f"metadata.{name} has the wrong type" in found["StorageBucket"]
+
+
 def test_a_tag_that_a_part_will_gain_is_told_and_no_reason_to_refuse(repo):
     objects = native_example("azure")
     del of_kind(objects, "PrivateDnsZone")["spec"]["tags"]

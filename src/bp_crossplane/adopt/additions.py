@@ -73,7 +73,7 @@ def plan_additions(fleet: Fleet, sovereign: Sovereign, additions: Mapping[Identi
 
 
 class _Editor:
-    """Keeps the way that is being tried for each object: in place first, then by a patch."""
+    """Tries to edit each object in its own file first, and then by a patch."""
 
     def __init__(
         self, fleet: Fleet, sovereign: Sovereign, additions: Mapping[Identity, Json]
@@ -101,7 +101,7 @@ class _Editor:
                 self.give_up(identity, obstacle)
 
     def give_up(self, identity: Identity, reason: str) -> None:
-        """Go on to the next way, or refuse."""
+        """Try a patch for an object that cannot be edited in place. Refuse it if that fails."""
         if identity in self._patched:
             self._refuse(identity, f"{self._patched[identity]}, and a patch fails too: {reason}")
         elif self._sovereign.delivered[identity].applier.document != self._sovereign.claims_step:

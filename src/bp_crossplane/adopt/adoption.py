@@ -4,15 +4,14 @@ import dataclasses
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
-from bp_crossplane.adopt.claims import with_claims
+from bp_crossplane.adopt.claims import CLAIMS_HEADER, as_documents
+from bp_crossplane.adopt.claims_file import ClaimsFile
 from bp_crossplane.adopt.decisions import AdoptionDecisions, Entry
 from bp_crossplane.adopt.existing import (
-    CLAIMS_FILE,
     ExistingClaims,
     changed_files,
     claimed_elsewhere,
     made_by_claims,
-    text_to_edit,
 )
 from bp_crossplane.adopt.inventory import Inventory
 from bp_crossplane.adopt.modules import module_calls
@@ -23,13 +22,13 @@ from bp_crossplane.adopt.sources import Source
 from bp_crossplane.adopt.state import Instance, printable
 from bp_crossplane.blueprint import Blueprint
 from bp_crossplane.errors import InputError
-from bp_crossplane.fleet import Fleet, Sovereign, list_resource
-from bp_crossplane.manifests import MAX_FILE_BYTES, as_saved, name_of, read_text, text_at
+from bp_crossplane.fleet import Fleet, Sovereign
+from bp_crossplane.manifests import as_saved, name_of, read_text, text_at
 
 
 @dataclasses.dataclass(frozen=True)
 class Adoption:
-    """What adopting a state comes to. Nothing has been written: `files` is for `write_files`."""
+    """The result of adopting a state. Nothing has been written: `files` is for `write_files`."""
 
     entries: dict[Instance, Entry]
     files: dict[Path, str]
@@ -89,14 +88,15 @@ def plan_adoption(
             entries[instance] = Entry("claimed", held[ref])
     controlled = frozenset(inventory.controlled)
     removal = _removal(registry, entries if source.is_state else {}, controlled, keep_modules)
-    files = _claim_files(fleet, sovereign, existing, decisions)
+    claims_file = ClaimsFile(fleet, sovereign)
+    files = _claim_files(fleet, claims_file, existing, decisions)
     if removed:
         files[removed] = _removed_file(removed, removal, files)
     unlisted = {
         claim.path
         for ref, claim in existing.adopted.items()
         if ref in inventory.resources and not claim.is_listed
-    } - {f"{sovereign.infrastructure_folder}/{CLAIMS_FILE}"}
+    } - {claims_file.relative}
     warnings = [
         *decisions.warnings,
         *(
@@ -161,26 +161,15 @@ def _disabled_kinds(
 
 
 def _claim_files(
-    fleet: Fleet, sovereign: Sovereign, existing: ExistingClaims, decisions: AdoptionDecisions
+    fleet: Fleet, file: ClaimsFile, existing: ExistingClaims, decisions: AdoptionDecisions
 ) -> dict[Path, str]:
-    workspace = fleet.workspace
-    relative = f"{sovereign.infrastructure_folder}/{CLAIMS_FILE}"
-    path, file = workspace.inside(relative), fleet.sources.display(relative)
     texts = changed_files(fleet, decisions.extensions)
+    files = {path: as_saved(path, text) for path, text in texts.items()}
     if decisions.added:
-        before = texts.get(path) or (text_to_edit(fleet, relative) if path.exists() else "")
-        texts[path] = with_claims(before, decisions.added)
-    files = {each: as_saved(each, text) for each, text in texts.items()}
-    if len(files.get(path, "").encode()) > MAX_FILE_BYTES:
-        raise InputError(
-            f"{file} would pass the limit of {MAX_FILE_BYTES // 2**20} MiB for a file; move its "
-            "claims to another file, or adopt a smaller part of the state first"
-        )
-    has_claims = decisions.added or any(each.path == relative for each in existing.adopted.values())
-    if has_claims and relative not in sovereign.files:
-        for kustomization, text in list_resource(workspace, path.parent, CLAIMS_FILE).items():
-            files[workspace.inside(kustomization)] = text
-    return files
+        text = texts.get(file.path) or file.text()
+        files |= file.appended(text, CLAIMS_HEADER, as_documents(decisions.added))
+    has_claims = any(each.path == file.relative for each in existing.adopted.values())
+    return files | file.listing() if decisions.added or has_claims else files
 
 
 def _removed_file(path: Path, removal: Removal, others: Mapping[Path, str]) -> str:

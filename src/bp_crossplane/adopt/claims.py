@@ -1,4 +1,4 @@
-"""Whole claims: their names and parameters, and the file that they go in."""
+"""The claim for a resource: its name, its parameters, and its text."""
 
 import contextlib
 import copy
@@ -25,7 +25,7 @@ LINEAGE = f"{GROUP}/state-lineage"
 _LONGEST_NAME = 63
 _FITS_IN_A_NAME = re.compile(r"[a-z0-9][-a-z0-9]{0,22}(?<!-)")
 _SEPARATOR = "; "
-_HEADER = """\
+CLAIMS_HEADER = """\
 # Resources that existed before Crossplane, each named by its ID.
 # Edit these claims freely, or move them to other files: `bp adopt` keeps what it finds.
 """
@@ -67,7 +67,7 @@ def extended(adopter: Adopter, claim: Json, parts: list[Part]) -> Json:
 
 
 def claim_name(resource: Resource, taken: set[str]) -> str:
-    """Name a claim after the resource and its ID, so that no other resource has a say in it."""
+    """Name a claim after the resource and its ID, so that the name depends on no other one."""
     adopter = resource.kind.adopter
     stem = _slug(text_at(resource.shown.values, adopter.name_attribute)) or _slug(adopter.noun)
     fits = _FITS_IN_A_NAME.fullmatch(resource.id)
@@ -83,11 +83,8 @@ def provider_config_name(provider: str, alias: str) -> str:
     return _joined(_slug(alias) or "other", _slug(provider))
 
 
-def with_claims(text: str, claims: Iterable[tuple[Resource, Json]]) -> str:
-    """Return the text of the claims file with these claims at its end."""
-    head = text if text.strip() else _HEADER
-    sections = (f"---\n{_comment(resource)}{dump(claim)}" for resource, claim in claims)
-    return head.removesuffix("\n") + "\n" + "".join(sections)
+def as_documents(claims: Iterable[tuple[Resource, Json]]) -> str:
+    return "".join(f"---\n{_comment(resource)}{dump(claim)}" for resource, claim in claims)
 
 
 def _comment(resource: Resource) -> str:

@@ -95,7 +95,7 @@ class Inventory:
         # By parent and key, the parts that stay with OpenTofu even if the parent lists them too.
         self.withheld: dict[Ref, dict[str, PartAdopter]] = defaultdict(dict)
 
-        # Parents go before parts, and what is left goes first, since it rules out its doubles.
+        # Parents go before parts. What is left goes first, and rules out others with its ID.
         for instance in sorted(
             self.instances, key=lambda i: (bool(registry.types[i.type][1]), i not in self.left)
         ):
@@ -114,7 +114,7 @@ class Inventory:
             resource.parts = _in_order(resource)
 
     def _why_left(self, instance: Instance) -> str | None:
-        """Return why an instance is left, if its attributes have no say in that."""
+        """Return why an instance is left, where that does not depend on its attributes."""
         if instance.is_data:
             return "a data source, which owns nothing"
         if not self._registry.adopts(instance):

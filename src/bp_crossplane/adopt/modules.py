@@ -1,4 +1,4 @@
-"""Module calls that hold adopted resources, and what forgetting each one whole comes to.
+"""Module calls that hold adopted resources, and whether each can be forgotten whole.
 
 OpenTofu refuses a `removed` block while its `resource` block exists, and in a downloaded module
 that block cannot be deleted. So the call has to go, which destroys all in it that is not forgotten.
@@ -19,7 +19,7 @@ class ModuleCall:
     """A `module` block, or one instance of it if another has to stay."""
 
     address: str
-    # All in it but the data sources.
+    # Everything in it, except data sources.
     instances: list[Instance]
     # Those of them that get no claim.
     unadopted: list[Instance]

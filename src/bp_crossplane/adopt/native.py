@@ -4,23 +4,21 @@ import dataclasses
 from pathlib import Path
 from typing import NamedTuple
 
+from bp_crossplane.adopt.claims_file import ClaimsFile
 from bp_crossplane.adopt.decisions import Verdict
-from bp_crossplane.adopt.existing import CLAIMS_FILE, text_to_edit
 from bp_crossplane.adopt.native_claims import Candidate, NativeClaims
 from bp_crossplane.adopt.native_commits import Commit, commits_of
 from bp_crossplane.blueprint import Blueprint
 from bp_crossplane.blueprint.values import overlay
 from bp_crossplane.errors import InputError
-from bp_crossplane.fleet import Fleet, Sovereign, list_resource
+from bp_crossplane.fleet import Fleet, Sovereign
 from bp_crossplane.fleet.kustomize import read_unbuilt
 from bp_crossplane.fleet.operators import Operators
 from bp_crossplane.manifests import (
-    MAX_FILE_BYTES,
     Document,
     FindingsError,
     Identity,
     Json,
-    as_saved,
     dump,
     field,
     some,
@@ -132,18 +130,9 @@ def _entry(reading: Reading, claims: NativeClaims) -> Entry:
 def _files(fleet: Fleet, sovereign: Sovereign, new: list[Candidate]) -> dict[Path, str]:
     if not new:
         return {}
-    relative = f"{sovereign.infrastructure_folder}/{CLAIMS_FILE}"
-    path, file = fleet.workspace.inside(relative), fleet.sources.display(relative)
-    before = text_to_edit(fleet, relative) if path.exists() else ""
-    if before.strip() and relative not in sovereign.files:
-        raise InputError(f"no kustomization lists {file}; list it or delete it, then adopt again")
-    text = (before if before.strip() else _HEADER).removesuffix("\n") + "\n"
-    text += "".join(f"---\n{dump(each.document.data)}" for each in new if each.document)
-    if len(text.encode()) > MAX_FILE_BYTES:
-        limit = f"{MAX_FILE_BYTES // 2**20} MiB"
-        raise InputError(f"{file} would pass the limit of {limit}; move its claims to another file")
-    files = {path: as_saved(path, text)}
-    if relative not in sovereign.files:
-        listing = list_resource(fleet.workspace, path.parent, CLAIMS_FILE)
-        files |= {fleet.workspace.inside(each): listed for each, listed in listing.items()}
-    return files
+    file = ClaimsFile(fleet, sovereign)
+    if (text := file.text()).strip() and not file.is_listed:
+        fix = "list it or delete it, then adopt again"
+        raise InputError(f"no kustomization lists {file.shown}; {fix}")
+    claims = "".join(f"---\n{dump(each.document.data)}" for each in new if each.document)
+    return file.appended(text, _HEADER, claims) | file.listing()

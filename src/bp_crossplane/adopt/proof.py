@@ -88,7 +88,7 @@ class Prover:
             )
 
     def listed_parts(self, kind: AdoptableKind, claim: Claim) -> frozenset[str]:
-        """Return the keys of the parts that a claim has a say in."""
+        """Return the keys of the parts that a claim manages."""
         return _listed(kind, claim, self._simulator.settle(claim))
 
     def _changes(self, provider: StateProvider, outcome: Outcome) -> Iterator[str]:

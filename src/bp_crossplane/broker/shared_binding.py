@@ -29,11 +29,11 @@ class SharedBinding:
         # With the UID, a later instance of the same name starts without bindings.
         self._name = "binding." + digest(instance.body["metadata"]["uid"] + call.binding_id)
         self._record = inventory.cluster.get(inventory.secrets, self._name)
-        self._is_on_vshns = instance.note("request") is None
+        self._is_made_by_vshn = instance.note("request") is None
         self._attributes: Json | None = None
         if self._record:
             self._attributes = json.loads(base64.b64decode(self._record["data"]["attributes"]))
-        self._exists = self._attributes is not None or (self._is_on_vshns and not self._record)
+        self._exists = self._attributes is not None or (self._is_made_by_vshn and not self._record)
 
     def bind(self) -> Answer:
         is_new = self._attributes is None
@@ -47,7 +47,7 @@ class SharedBinding:
     def unbind(self) -> Answer | None:
         if not self._exists:
             return None
-        if self._record and not self._is_on_vshns:
+        if self._record and not self._is_made_by_vshn:
             self._inventory.cluster.delete(self._inventory.secrets, self._record)
         else:
             self._write(None)

@@ -31,12 +31,12 @@ class Fields:
     problems: list[str]
 
     def refuse(self, problem: str) -> str:
-        """Note, as a clause, why no claim can stand for the object. Returns no text."""
+        """Note, as a clause, why no claim can stand for the object. Returns an empty text."""
         self.problems.append(problem)
         return ""
 
     def get(self, path: str, default: Any = None) -> Any:
-        """Return a value, which accounts for all that is in it. It must have its default's type."""
+        """Return a value, and count all that is in it as read. It must have its default's type."""
         steps = path.split(".")
         value = field(self._data, *steps)
         if value is None:
@@ -85,10 +85,12 @@ class NativeObject(Fields):
         super().__init__(obj.get("spec"), ("spec",), set(), [])
         self.obj, self.others, self.name = obj, others, name_of(obj)
         self.kind = f"{obj['kind']}.{group_of(obj)}"
+        self._metadata = Fields(obj.get("metadata"), ("metadata",), set(), self.problems)
+        self._annotations = self._metadata.get("annotations", {})
 
     @property
     def labels(self) -> dict[str, str]:
-        return dict(field(self.obj, "metadata", "labels") or {})
+        return dict(self._metadata.get("labels", {}))
 
     def annotation(self, key: str) -> str:
         self._read.add(("metadata", "annotations", key))
@@ -115,8 +117,7 @@ class NativeObject(Fields):
 
     def unread(self, prefix: str) -> Iterator[str]:
         """Name what no rule has read: in `spec`, and among the annotations with this prefix."""
-        annotations = field(self.obj, "metadata", "annotations") or {}
-        own = {key: value for key, value in annotations.items() if key.startswith(prefix)}
+        own = {key: it for key, it in self._annotations.items() if str(key).startswith(prefix)}
         for path, _ in leaves({"metadata": {"annotations": own}, "spec": self._data}):
             if not any(path[:length] in self._read for length in range(len(path) + 1)):
                 yield format_path(path)

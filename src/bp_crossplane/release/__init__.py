@@ -1,4 +1,6 @@
 """Builds the chart, the bundle and the broker's image, and takes them to a registry, signed.
 
-`crds` goes the other way: it pulls the CRDs of the pinned packages.
+`build` validates and packages, `artifacts` and `broker_image` make what a registry holds, and
+`publish` pushes it through `registry` and `signing`. `history` fetches the release before this one,
+and `crds` the CRDs of the pinned packages.
 """

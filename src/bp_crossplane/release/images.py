@@ -50,7 +50,7 @@ def archive_entries(archive: Path, pattern: str = "*") -> Iterator[tuple[str, by
                 elif stream := tar.extractfile(member):
                     yield path, stream.read()
     except (tarfile.TarError, EOFError, zlib.error):
-        raise InputError("one of its layers is not a tar archive, plain or with gzip") from None
+        raise InputError("its content is not a tar archive, plain or with gzip") from None
 
 
 def _fetch(client: Client, reference: Reference) -> Manifest:

@@ -1,7 +1,7 @@
 """Running sovereigns to a report: what is wrong in each, and its first cause. It only reads.
 
 `survey` asks the clusters, `snapshot` lists their objects, `diagnosis` finds every problem, and
-`causes` tells causes from their echoes.
+`causes` separates the causes from the problems that only follow from them.
 """
 
 from bp_crossplane.status.model import Difference, Problem, SovereignStatus, Subject

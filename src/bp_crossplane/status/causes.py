@@ -1,4 +1,4 @@
-"""Tells causes from their echoes, and puts the first cause first."""
+"""Separates causes from their echoes: the problems that exist only because of another."""
 
 import dataclasses
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from bp_crossplane.status.model import Problem, Stage, Subject
 
 
 def find_causes(problems: Iterable[Problem]) -> tuple[Problem, ...]:
-    """Fold each echo into its cause. What fails comes first, and then the walk's order counts."""
+    """Fold each echo into its cause. Causes are sorted by severity, and then by stage."""
     worst: dict[Identity, Problem] = {}
     for problem in sorted(problems, key=_rank):
         worst.setdefault(problem.subject.identity, problem)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bp_crossplane.manifests import Document, FieldPath, Identity, Json
 
-# In the order of the walk.
+# In the order in which a commit reaches a resource.
 Stage = Literal["source", "step", "package", "config", "claim", "git"]
 
 
