@@ -181,7 +181,7 @@ def test_raising_an_adopted_bucket_names_the_clients_that_it_may_shut_out(repo, 
     kind = f"{cloud.upper()}Bucket"
     before, after = ([example(kind, adopts=True, management=it)] for it in ("Observe", "Manage"))
     [change] = changes_of(planned(repo, cloud, before, after))
-    assert "anonymous readers lose it" in change.notes[0]
+    assert "anonymous readers lose access" in change.notes[0]
     assert "only an ACL admits" in change.notes[0]
 
 

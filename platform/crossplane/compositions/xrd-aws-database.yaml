@@ -35,7 +35,7 @@ instanceClass:
   pattern: ^db(\.[a-z0-9-]+){2,4}$
 storageGB:
   type: integer
-  description: The least storage in GiB. An instance that has more keeps it.
+  description: The minimum storage in GiB. It can only be raised, and an instance that has more keeps it.
   default: 20
   minimum: 20
   maximum: 65536
@@ -52,7 +52,7 @@ multiAZ:
   default: false
 backupRetentionDays:
   type: integer
-  description: How long automatic backups are kept. A change to or from 0 restarts the database, and 0 erases them.
+  description: For how many days automatic backups are kept. A change to or from 0 restarts the database, and 0 erases them.
   default: 1
   minimum: 0
   maximum: 35
@@ -63,12 +63,12 @@ finalSnapshot:
   default: true
 subnetGroup:
   type: string
-  description: The DB subnet group, which chooses the VPC. Left out, a new instance is in the default VPC, and any other stays where it is.
+  description: The DB subnet group, which chooses the VPC. Left out, a new instance is in the default VPC, and an existing one stays where it is.
   maxLength: 255
   pattern: ^[-a-z0-9_. ]+$
 securityGroupIds:
   <<: *set
-  description: The security groups. Left out, a new instance has the VPC's default one, and any other keeps its own.
+  description: The security groups. Left out, a new instance has the VPC's default one, and an existing one keeps its own.
   minItems: 1
   maxItems: 16
   items: {type: string, maxLength: 20, pattern: "^sg-([0-9a-f]{8}|[0-9a-f]{17})$"}

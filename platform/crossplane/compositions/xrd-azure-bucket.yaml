@@ -32,10 +32,10 @@ versioning:
   default: true
 softDeleteDays:
   type: integer
-  description: How long a deleted blob can be restored.
+  description: For how many days a deleted blob can be restored.
   default: 7
   minimum: 1
   maximum: 365
-deletionProtection: @{ field.protection("Azure deletes an account with all its blobs, so the provider is not allowed to. This sets no lock in Azure.") }@
+deletionProtection: @{ field.protection("Keeps the provider from deleting the account, which would delete all its blobs. This sets no lock in Azure.") }@
 tags: @{ field.azure_tags() }@
 @% endblock %@

@@ -28,20 +28,20 @@ sku:
   pattern: ^(B|GP|MO)_Standard_[A-Z][A-Za-z0-9_]+$
 storageGB:
   type: integer
-  description: The least storage in GiB. A server that has more keeps it.
+  description: The minimum storage in GiB. It can only be raised, and a server that has more keeps it.
   enum: [32, 64, 128, 256, 512, 1024, 2048, 4095, 4096, 8192, 16384, 32767]
   default: 32
   x-kubernetes-validations: [@{ field.grows() }@]
 backupRetentionDays:
   type: integer
-  description: How long automatic backups are kept.
+  description: For how many days automatic backups are kept.
   default: 7
   minimum: 7
   maximum: 35
 tenantId: @{ field.fixed("The Entra tenant's ID, in lower case.", uuid, 36) }@
 administrators:
   type: array
-  description: The Entra identities that administer the server. One that is taken out loses that role.
+  description: The Entra identities that administer the server. Removing one from the list revokes that role.
   minItems: 1
   maxItems: 16
   x-kubernetes-list-type: map
@@ -50,17 +50,17 @@ administrators:
     type: object
     required: [objectId, name]
     properties:
-      objectId: {type: string, description: "Its object ID, in lower case.", maxLength: 36, pattern: "@{ uuid }@"}
-      name: @{ field.text("Its name, which it logs in with.", 256, "*fixed") }@
+      objectId: {type: string, description: "The identity's object ID, in lower case.", maxLength: 36, pattern: "@{ uuid }@"}
+      name: @{ field.text("The identity's name, with which it logs in.", 256, "*fixed") }@
       type:
         type: string
-        description: What it is. A managed identity is a `ServicePrincipal`.
+        description: The kind of identity. A managed identity is a `ServicePrincipal`.
         enum: [ServicePrincipal, Group, User]
         default: ServicePrincipal
         x-kubernetes-validations: [*fixed]
 network:
   type: object
-  description: The virtual network that the claim makes for the server. Peer it with the clients' own.
+  description: The virtual network that the claim makes for the server. Peer it with the network of the clients.
   required: [name, addressSpace, subnetPrefix, dnsZone]
   x-kubernetes-validations:
     - rule: "!isCIDR(self.addressSpace) || !isCIDR(self.subnetPrefix) || cidr(self.addressSpace).containsCIDR(self.subnetPrefix)"

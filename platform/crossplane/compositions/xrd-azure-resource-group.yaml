@@ -13,7 +13,7 @@ it holds anything.
 @% block parameters %@
 name: @{ field.fixed("The group's name: up to 90 letters, digits and `-_.()`, not ending in a dot.", "^[-a-zA-Z0-9_.()]*[-a-zA-Z0-9_()]$", 90) }@
 location: @{ field.fixed("The region in Azure's short form, such as `swedencentral`.", "^[a-z]+[0-9]?$", 32) }@
-deletionProtection: @{ field.protection("Keeps the provider from deleting the group, which in Azure takes along all that it holds. This sets no lock in Azure.") }@
+deletionProtection: @{ field.protection("Keeps the provider from deleting the group, which in Azure deletes everything in it. This sets no lock in Azure.") }@
 tags: @{ field.azure_tags() }@
 @% endblock %@
 

@@ -7,7 +7,7 @@
 @% block description %@
 The whole running configuration of the busbar gateway, so a sovereign has at most one. Deleting the
 claim changes nothing on the gateway. Experimental: the gateway never reports the document, so a
-change made by other means goes unseen.
+change made by other means is not detected.
 @% endblock %@
 
 @% block parameters %@
@@ -32,5 +32,5 @@ document:
 @% block status %@
 configVersion:
   type: string
-  description: The gateway's count of configuration changes. It starts from 0 when the gateway does.
+  description: The gateway's count of configuration changes. It goes back to 0 when the gateway restarts.
 @% endblock %@

@@ -13,7 +13,7 @@ refuses to delete a group while a key or a child group uses it.
 @% block parameters %@
 limits: &limits
   type: array
-  description: The caps. A request must fit all of them, and those of every ancestor.
+  description: The caps. A request must fit all of them, and those of every parent group.
   minItems: 1
   maxItems: 64
   items:
@@ -54,7 +54,7 @@ limits: &limits
         description: The pool that takes the traffic once this budget is spent. Left out, requests are refused.
 childLimits:
   <<: *limits
-  description: The caps of each group that the gateway makes below this one for a key with `parent`.
+  description: The caps of each child group that the gateway creates for a key whose `parent` is this group.
 parent:
   <<: @{ gateway_name() }@
   description: The name of a group that the gateway already has, whose caps apply as well.

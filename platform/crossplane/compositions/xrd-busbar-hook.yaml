@@ -10,14 +10,14 @@
 } %@
 
 @% block description %@
-A plugin that watches or judges requests on the busbar gateway. Experimental: by its source,
+A plugin that observes, rejects or reroutes requests on the busbar gateway. Experimental:
 provider-busbar v0.1.1 registers a hook and then cannot track it, so the claim does not turn Ready.
 @% endblock %@
 
 @% block parameters %@
 kind:
   type: string
-  description: A `tap` only watches. A `gate` is waited for, and can reject or reroute the request.
+  description: A `tap` only watches. The gateway waits for a `gate`, which can reject or reroute the request.
   enum: [tap, gate]
   x-kubernetes-validations: [*fixed]
 plugin:
@@ -44,7 +44,7 @@ timeoutMs:
 onError:
   <<: @{ gateway_name() }@
   description: >-
-    What follows a gate's failure: `nothing`, `weighted`, `reject`, `first`, or the gateway name
+    What the gateway does when a gate fails: `nothing`, `weighted`, `reject`, `first`, or the gateway name
     of another hook, which its claim shows as `status.hookName`.
   default: nothing
   x-kubernetes-validations:
@@ -52,7 +52,7 @@ onError:
       message: is a reserved word that no hook can have as its name; use nothing, weighted, reject, first or a hook's name
 onEmpty:
   type: string
-  description: What follows when a gate leaves no candidate. The gateway never reports it, so drift goes unseen.
+  description: What the gateway does when a gate rules out every candidate. The gateway never reports it, so drift is not detected.
   enum: [weighted, reject, first]
 priority:
   type: integer
@@ -77,7 +77,7 @@ global:
   default: false
 default:
   type: boolean
-  description: Makes this the gateway's default hook. The gateway never reports it, so drift goes unseen.
+  description: Makes this the gateway's default hook. The gateway never reports it, so drift is not detected.
 @% endblock %@
 
 @% block rules %@

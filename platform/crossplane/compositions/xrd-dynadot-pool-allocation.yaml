@@ -90,7 +90,7 @@ properties:
       createdBy:
         type: string
         description: >-
-          The first part of the owner string by which the claim knows its row in PDM. It has
+          The first part of `status.owner`, by which the claim recognises its own name in PDM. It has
           letters, digits, `-`, `_`, `.` and `@`.
         default: crossplane
         maxLength: 63
@@ -116,7 +116,7 @@ loadBalancerIP:
 owner:
   type: string
   description: >-
-    The claim's `createdBy` in PDM, `<createdBy>:<cluster.name>:<namespace>/<name>`. It stays as it
+    The owner that PDM has on record for the name, `<createdBy>:<cluster.name>:<namespace>/<name>`. It stays as it
     is if `cluster.name` changes.
 partialDNSWrite:
   type: boolean

@@ -25,7 +25,7 @@ versioning:
   default: true
 softDeleteDays:
   type: integer
-  description: How long a deleted object can be restored. It is 7 to 90, or 0 for not at all.
+  description: For how many days a deleted object can be restored, from 7 to 90. With 0 it cannot be restored.
   default: 7
   minimum: 0
   maximum: 90

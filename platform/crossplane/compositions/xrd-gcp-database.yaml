@@ -8,7 +8,7 @@
   "host": "The instance's private address.",
   "port": "Its port.",
   "database": "The first of `databases`.",
-  "connectionName": "What Cloud SQL's connectors take.",
+  "connectionName": "The instance connection name, for Cloud SQL's proxy and connectors.",
 } %@
 @% set secret_only = ["caCert"] %@
 
@@ -35,7 +35,7 @@ edition:
   default: ENTERPRISE
 storageGB:
   type: integer
-  description: The least storage in GB. Google adds more as it fills.
+  description: The minimum storage in GB. It can only be raised, and Google adds more as the disk fills.
   default: 10
   minimum: 10
   maximum: 65536
@@ -62,22 +62,22 @@ privateRange:
     name: @{ field.fixed("The name of the range to reserve.", label, 63) }@
     prefixLength:
       type: integer
-      description: The range's size.
+      description: The range's prefix length, such as 16 for a /16.
       default: 16
       minimum: 8
       maximum: 24
       x-kubernetes-validations: [*fixed]
 databases:
   <<: *set
-  description: The databases within the instance. One that is taken out stays, with its data.
+  description: The databases within the instance. One that you remove from the list stays, with its data.
   default: [app]
   maxItems: 32
   items: {type: string, maxLength: 63, pattern: "^[a-zA-Z_][-a-zA-Z0-9_]*$"}
 iamUsers:
   <<: *set
   description: >-
-    The service accounts that may log in, each as `<account>@<project>.iam`. One that is taken out
-    stays, since it may own tables: take its IAM role away, or drop it by hand.
+    The service accounts that may log in, each as `<account>@<project>.iam`. One that you remove from
+    the list stays, since it may own tables: revoke its IAM role, or drop the user by hand.
   maxItems: 32
   items: {type: string, maxLength: 63, pattern: "^[a-z0-9][-a-z0-9]*@[a-z][-a-z0-9]*[.]iam$"}
 deletionProtection: @{ field.protection("Makes Google refuse to delete the instance.") }@

@@ -7,13 +7,13 @@
 
 @% block description %@
 A service account that reads buckets and may log in to the project's databases. It has no key:
-others impersonate it. A grant that is taken out of the claim is revoked.
+others impersonate it. Removing a grant from the claim revokes it.
 @% endblock %@
 
 @% block parameters %@
 name: @{ field.fixed("The account's ID: 6 to 30 lower-case letters, digits and hyphens, beginning with a letter.", "^[a-z][-a-z0-9]{4,28}[a-z0-9]$", 30) }@
 project: @{ field.gcp_project() }@
-displayName: @{ field.text("The name that the console shows. Left out, the live one stays.", 100) }@
+displayName: @{ field.text("The name that the console shows. Left out, the account keeps the one that it has.", 100) }@
 bucketRefs:
   <<: *refs
   description: The GCPBucket claims whose objects it may read.
@@ -26,7 +26,7 @@ databaseAccess:
   default: true
 impersonators:
   <<: *set
-  description: Who may act as it, each as `serviceAccount:`, `user:` or `group:` and an address in lower case.
+  description: Who may impersonate it, each as `serviceAccount:`, `user:` or `group:` and an address in lower case.
   maxItems: 32
   items: {type: string, maxLength: 254, pattern: "^(serviceAccount|user|group):[-a-z0-9._+]+@[-a-z0-9.]+$"}
 @% endblock %@

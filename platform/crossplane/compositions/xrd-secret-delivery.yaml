@@ -21,7 +21,7 @@ properties:
         <<: *object-name
         description: >-
           The source, a Secret in this claim's namespace. It cannot be deleted while it is being
-          delivered. Naming another deletes the copy and makes it anew, once the other exists.
+          delivered. If you name another Secret, the copy is deleted and made again once that one exists.
       cluster:
         <<: *object-name
         description: The workload cluster, as the chart's value `secretDelivery.providerConfig.secretRefs` names it.
@@ -43,7 +43,7 @@ properties:
 @% block status %@
 source:
   type: string
-  description: The Secret that the copy is made of. It follows `secretName` once the old copy is gone.
+  description: The Secret that is being copied. It follows `secretName` once the old copy is gone.
 target:
   type: string
   description: The copy's namespace and name.

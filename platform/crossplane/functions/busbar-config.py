@@ -1,8 +1,8 @@
 """The gateway's running configuration.
 
-provider-busbar v0.1.1 takes a new Config for applied, and applies only a later change of its
-text. So the document goes first with a line break at its end, which means the same, and then
-without. Its deletion can hang and would change nothing, so the Config is always let go.
+provider-busbar v0.1.1 does not apply a new Config, only a later change of its text. So the
+document is sent first with a trailing line break, and then without. The Config never has Delete,
+because its deletion can hang and would change nothing on the gateway.
 """
 
 import re
@@ -43,7 +43,7 @@ def literal_secrets(value: Any, path: str) -> Iterator[str]:
             yield path
 
 
-def rival(xr: Composite) -> str | None:
+def other_owner(xr: Composite) -> str | None:
     """Name the claim whose Config the cluster already has."""
     existing = xr.fetch(BUSBAR_API, "Config", CONFIG_NAME)
     labels = (existing.metadata.get("labels") if existing else None) or {}
@@ -103,7 +103,7 @@ def compose_config(xr: Composite) -> None:
         if observed and (last := last_sent(observed).get("document")):
             marks = present({APPLIED_VERSION: observed.annotations.get(APPLIED_VERSION)})
             add_config(xr, last, marks, ready=False)
-    elif observed is None and (holder := rival(xr)):
+    elif observed is None and (holder := other_owner(xr)):
         message = f"The BusbarConfig {holder} already configures this gateway; keep one of the two."
         xr.not_ready("Conflict", message)
     else:

@@ -1,7 +1,7 @@
 """A group of caps on the gateway, driven through its admin API as the provider has no such kind.
 
 A group has no field for an owner, and POST replaces one of the same name. So the group's Request
-may only look until a witness has seen the gateway answer 404 for that name.
+is read-only until a second Request, `group-witness`, has had a 404 for that name.
 """
 
 from typing import Any
@@ -30,8 +30,8 @@ GROUP_CALLS = {
     "isRemovedCheck": IS_GONE,
     "expectedResponseCheck": custom_check(IS_AS_ASKED),
 }
-# The provider takes any failure of its first look for absence, and stores none of them. It does
-# store the answer to a create, so the witness creates by looking again. It is Ready on a 404 alone.
+# The provider treats any failure of its first GET as absence, and does not store that response. It
+# does store the response to CREATE, so CREATE is a second GET here. Only a 404 makes it Ready.
 WITNESS_CALLS = {
     "mappings": [entry_call("OBSERVE", "GET"), entry_call("CREATE", "GET")],
     "isRemovedCheck": custom_check(".response.statusCode != 404"),
@@ -111,7 +111,7 @@ def compose_group(xr: Composite) -> None:
         or is_vacant(xr, name)
     )
     wanted = wanted_group(xr.parameters, name, parent)
-    # An answer from when it could only look may show a foreign group that has gone since.
+    # A response from while the Request was read-only may show someone else's group, since deleted.
     has_asked_as_ours = may(group.observed, "Create") and group.is_synced
     is_fresh = is_ours and bool(
         group.found_at or xr.parameters.get("takeOver") or has_asked_as_ours
@@ -120,7 +120,7 @@ def compose_group(xr: Composite) -> None:
     is_taken_over = group.has_moved and xr.parameters.get("takeOver") and group.code == 200
     if is_as_asked or is_taken_over:
         group.mark_found()
-    # A change of caps, even one that is refused, leaves the group usable; a new POST means it went.
+    # A change of caps leaves the group usable, even if refused. A new POST means it was deleted.
     if is_as_asked or (group.found_at and group.method != "POST"):
         xr.status["groupId"] = name
 

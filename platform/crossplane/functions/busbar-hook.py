@@ -1,7 +1,7 @@
 """A hook on the gateway.
 
 provider-busbar v0.1.1 fails each time it finds a hook, as it looks for an `id` that hooks lack.
-That would block deletion for ever, so the Hook is let go, and a Request unregisters it instead.
+That would block deletion for ever, so the Hook has no Delete, and a Request unregisters it instead.
 """
 
 from crossplane.function.proto.v1 import run_function_pb2 as fnv1

@@ -23,7 +23,7 @@ def unix_time(text: str | None) -> int | None:
 
 
 class VirtualKey:
-    """The claim's key. One that is minted stays so, and one that is adopted is never minted."""
+    """The claim's key. Whether it is minted or adopted is decided once, with its first object."""
 
     def __init__(self, xr: Composite) -> None:
         self.xr = xr
@@ -59,7 +59,7 @@ class VirtualKey:
         )
 
     def can_be_asked_for(self) -> bool:
-        """Tell whether a first object would be the key that the claim means, and no wider."""
+        """Tell whether the key can be created now, with all the limits that the claim states."""
         if self.stated.get("allowedPools") == []:
             message = "An empty allowedPools would mint a key for all pools; name at least one."
             self.xr.not_ready("InvalidPools", message)
@@ -192,7 +192,7 @@ class VirtualKey:
 
 
 def compose_key(xr: Composite) -> None:
-    """Ask for the key, but never for a first one that would lack its limits."""
+    """Ask for the key. A new one waits until its group and pools are known."""
     key = VirtualKey(xr)
     if key.observed is None and not key.can_be_asked_for():
         return

@@ -18,7 +18,7 @@ START_AGAIN = "delete the claim and add it again, which takes the name's DNS dow
 
 
 def call(action: str, method: str, path: str, body: str = "") -> Json:
-    """Build a mapping. The provider discards one whose output has the letters `null` in it."""
+    """Build a mapping. `null` is escaped, since the provider discards any output that has it."""
     url = f'.payload.baseUrl + "/{path}" | gsub("null"; "NULL")'
     mapping = {"action": action, "method": method, "url": url}
     if body:
@@ -26,8 +26,9 @@ def call(action: str, method: str, path: str, body: str = "") -> Json:
     return mapping
 
 
-# A 202 is overwritten within a second. But the provider caches the last answer from which every
-# mapping renders, and this one renders only from a reservation or a 202, so the cache keeps it.
+# A 202 means a partial DNS write, and the next response overwrites it within a second. But the
+# provider caches the last response from which every mapping renders. This mapping renders only
+# from a reservation or a 202, so the 202 stays in that cache.
 COMMIT = """
     .payload.body as $w
     | if .response.statusCode == 202 then {subdomain: $w.sub} else
@@ -89,7 +90,7 @@ class Allocation:
         )
 
     def _owner(self) -> str:
-        """Keep the first owner string, since under another the row would be a stranger's."""
+        """Keep the first owner string: with a new one, the claim would not recognise its row."""
         xr = self.xr
         claim = f"{xr.namespace}/{xr.name}" if xr.namespace else xr.name
         fresh = f"{xr.parameters['createdBy']}:{xr.settings['cluster']['name']}:{claim}"

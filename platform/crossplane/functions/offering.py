@@ -34,6 +34,7 @@ LONGEST_PREFIX = 40
 
 
 def compose(req: fnv1.RunFunctionRequest, rsp: fnv1.RunFunctionResponse) -> None:
+    """Answer function-python."""
     run(req, rsp, compose_instance)
 
 
@@ -99,7 +100,7 @@ class Instance:
 
     def __init__(self, composite: Composite, plan: Json) -> None:
         self.composite, self.plan = composite, plan
-        # These may heal, so they are said last: the first reason tells a broker whether to wait.
+        # These may pass, so they come last: the first reason tells a broker whether to wait.
         self._passing_faults: list[tuple[str, str]] = []
         self.plan_name: str = plan["labels"][PLAN_LABEL]
         metadata = composite.itself.metadata
@@ -146,7 +147,7 @@ class Instance:
             composite.not_ready(reason, message)
 
     def _cluster(self, labelled: str | None) -> str | None:
-        """Where the instance is outranks where it asks to be, which outranks its plan's cluster."""
+        """Return the cluster that it already runs on, else that of its label, else its plan's."""
         for existing in self.composite.observed.values():
             if cluster := value_at(existing.metadata, ("labels", CLUSTER_LABEL)):
                 return str(cluster)
@@ -229,7 +230,7 @@ class Instance:
         return False
 
     def _is_ready(self, key: str, resource: Json, existing: Observed | None) -> bool:
-        """Pass on a resource's verdict, good or bad, only if it speaks of what is now asked for."""
+        """Pass on a resource's status, good or bad, only once it has the spec that is asked for."""
         if existing is None:
             return False
         if value_at(existing.metadata, ("labels", PLAN_LABEL)) not in (None, self.plan_name):

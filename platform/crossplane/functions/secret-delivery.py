@@ -2,7 +2,7 @@
 
 The provider applies by force and deletes by name. So an Object may at first only create. It may
 update and delete once the Secret that it finds bears this delivery's label, and from then on it
-states that Secret's UID, which makes the workload cluster refuse a write to any successor.
+states that Secret's UID, so the workload cluster refuses a write to a later Secret of that name.
 """
 
 import hashlib
@@ -99,7 +99,7 @@ def explain(xr: Composite, source: str, target: str) -> None:
         xr.not_ready("Waiting", f"Waiting for Secret {target} in {cluster}.")
 
 
-def make_way(xr: Composite, source: str) -> bool:
+def retire_earlier_source(xr: Composite, source: str) -> bool:
     """Retire the Object of an earlier source, and tell whether it is gone.
 
     Each source has an Object of its own, since the provider would leave its finalizer on a source
@@ -125,7 +125,7 @@ def compose_delivery(xr: Composite) -> None:
         return
     source = xr.parameters["secretName"]
     target = xr.status["target"] = "{namespace}/{name}".format(**xr.parameters["target"])
-    if deliver(xr, source, may_write=make_way(xr, source)):
+    if deliver(xr, source, may_write=retire_earlier_source(xr, source)):
         xr.summary = f"Secret {target} is in {xr.parameters['cluster']}."
     else:
         explain(xr, source, target)

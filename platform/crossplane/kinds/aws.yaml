@@ -1,7 +1,6 @@
 # The fields that we set on the kinds of AWS's providers, and what the providers do with them.
 # docs/reference/extending/kind-tables.md gives the format.
-# A script sends back the live value of each field that has
-# resetIfOmitted, unless it states that field itself.
+# A script sends back the live value of each resetIfOmitted field that it does not set itself.
 apiVersion: aws.upbound.io/v1beta1
 kind: ProviderConfig
 fields:
@@ -31,7 +30,7 @@ forProvider:
   blockPublicAcls: boolean
   blockPublicPolicy: boolean
   ignorePublicAcls: boolean
-  restrictPublicBuckets: {type: boolean, change: outage, to: true, why: anonymous readers lose it}
+  restrictPublicBuckets: {type: boolean, change: outage, to: true, why: anonymous readers lose access}
 reports: {}
 ---
 apiVersion: s3.aws.upbound.io/v1beta2
@@ -64,7 +63,7 @@ replacement: refused
 forProvider:
   region: {type: string, required: true, change: replacement}
   bucket: {type: string, change: replacement, parent: Bucket}
-  rule.objectOwnership: {type: string, change: outage, to: BucketOwnerEnforced, why: clients that only an ACL admits lose it}
+  rule.objectOwnership: {type: string, change: outage, to: BucketOwnerEnforced, why: clients that only an ACL admits lose access}
 reports: {}
 ---
 apiVersion: s3.aws.upbound.io/v1beta1
@@ -92,7 +91,7 @@ forProvider:
   storageEncrypted: {type: boolean, change: replacement}
   username: {type: string, change: replacement}
   multiAz: boolean
-  publiclyAccessible: {type: boolean, change: outage, to: false, why: clients outside its VPC lose it}
+  publiclyAccessible: {type: boolean, change: outage, to: false, why: clients outside its VPC lose access}
   backupRetentionPeriod:
     type: number
     change: outage
@@ -102,7 +101,7 @@ forProvider:
     ifLowered: its older backups are erased
   deletionProtection: boolean
   dbSubnetGroupName: {type: string, change: outage, why: the database moves to another VPC}
-  vpcSecurityGroupIds: {type: list, listType: set, change: outage, why: clients that only the old groups admit lose it}
+  vpcSecurityGroupIds: {type: list, listType: set, change: outage, why: clients that only the old groups admit lose access}
   vpcSecurityGroupIds[]: string
   tags: {type: map, resetIfOmitted: true}
   manageMasterUserPassword: {type: boolean, bookkeeping: true}

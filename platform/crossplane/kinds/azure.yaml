@@ -1,7 +1,6 @@
 # The fields that we set on the kinds of Azure's providers, and what the providers do with them.
 # docs/reference/extending/kind-tables.md gives the format.
-# A script sends back the live value of each field that has
-# resetIfOmitted, unless it states that field itself.
+# A script sends back the live value of each resetIfOmitted field that it does not set itself.
 apiVersion: azure.upbound.io/v1beta1
 kind: ProviderConfig
 fields:
@@ -37,8 +36,8 @@ forProvider:
   accountTier: {type: string, change: replacement}
   accountReplicationType: string
   accessTier: string
-  allowNestedItemsToBePublic: {type: boolean, change: outage, to: false, why: anonymous readers lose it}
-  sharedAccessKeyEnabled: {type: boolean, change: outage, to: false, why: clients that use its keys lose it}
+  allowNestedItemsToBePublic: {type: boolean, change: outage, to: false, why: anonymous readers lose access}
+  sharedAccessKeyEnabled: {type: boolean, change: outage, to: false, why: clients that use its keys lose access}
   httpsTrafficOnlyEnabled: boolean
   minTlsVersion: string
   blobProperties.versioningEnabled: {type: boolean, change: outage, to: false, why: a blob that is overwritten is then lost}
@@ -159,7 +158,7 @@ forProvider:
   backupRetentionDays: {type: number, ifLowered: its older backups are erased}
   geoRedundantBackupEnabled: {type: boolean, change: replacement}
   authentication.activeDirectoryAuthEnabled: boolean
-  authentication.passwordAuthEnabled: {type: boolean, change: outage, to: false, why: clients that use a password lose it}
+  authentication.passwordAuthEnabled: {type: boolean, change: outage, to: false, why: clients that use a password lose access}
   authentication.tenantId: string
   delegatedSubnetId: {type: string, change: replacement}
   privateDnsZoneId: string

@@ -1,7 +1,6 @@
 # The fields that we set on the kinds of GCP's providers, and what the providers do with them.
 # docs/reference/extending/kind-tables.md gives the format.
-# A script sends back the live value of each field that has
-# resetIfOmitted, unless it states that field itself.
+# A script sends back the live value of each resetIfOmitted field that it does not set itself.
 apiVersion: gcp.upbound.io/v1beta1
 kind: ProviderConfig
 fields:
@@ -20,8 +19,8 @@ forProvider:
   project: {type: string, change: replacement}
   location: {type: string, change: replacement}
   storageClass: string
-  uniformBucketLevelAccess: {type: boolean, change: outage, to: true, why: clients that only an ACL admits lose it}
-  publicAccessPrevention: {type: string, change: outage, to: enforced, why: anonymous readers lose it}
+  uniformBucketLevelAccess: {type: boolean, change: outage, to: true, why: clients that only an ACL admits lose access}
+  publicAccessPrevention: {type: string, change: outage, to: enforced, why: anonymous readers lose access}
   versioning.enabled: {type: boolean, change: outage, to: false, why: an object that is overwritten is then lost}
   softDeletePolicy.retentionDurationSeconds: {type: number, change: outage, to: 0, why: an object that is deleted is then lost}
   labels: map
@@ -99,8 +98,8 @@ forProvider:
   settings.databaseFlags: {type: list, listType: set, listKey: name}
   settings.databaseFlags[].name: string
   settings.databaseFlags[].value: string
-  settings.ipConfiguration.ipv4Enabled: {type: boolean, change: outage, to: false, why: clients of its public address lose it}
-  settings.ipConfiguration.sslMode: {type: string, change: outage, to: ENCRYPTED_ONLY, why: clients without TLS lose it}
+  settings.ipConfiguration.ipv4Enabled: {type: boolean, change: outage, to: false, why: clients of its public address lose access}
+  settings.ipConfiguration.sslMode: {type: string, change: outage, to: ENCRYPTED_ONLY, why: clients without TLS lose access}
   settings.ipConfiguration.privateNetwork: {type: string, change: replacement}
   settings.userLabels: map
   settings.activationPolicy: {type: string, resetIfOmitted: true}

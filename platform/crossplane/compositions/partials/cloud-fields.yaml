@@ -21,11 +21,11 @@
 @%- endmacro %@
 
 @% macro protection(effect) -%@
-{type: boolean, default: true, description: @{ (effect ~ " While it is on, deleting the claim leaves everything in place, even under `Own`.") | tojson }@}
+{type: boolean, default: true, description: @{ (effect ~ " While it is on, deleting the claim deletes nothing in the cloud, even at `Own`.") | tojson }@}
 @%- endmacro %@
 
 @% macro tags(description, most, value, key_rule, key_message) -%@
-{type: object, description: @{ (description ~ " One that is taken out of the claim is removed. Those that the claim never listed are left alone.") | tojson }@, maxProperties: @{ most }@, additionalProperties: @{ value }@, x-kubernetes-validations: [{rule: @{ ("self.all(key, " ~ key_rule ~ ")") | tojson }@, message: @{ key_message | tojson }@}]}
+{type: object, description: @{ (description ~ " Removing one from the claim removes it from the resource. Those that the claim never listed are left alone.") | tojson }@, maxProperties: @{ most }@, additionalProperties: @{ value }@, x-kubernetes-validations: [{rule: @{ ("self.all(key, " ~ key_rule ~ ")") | tojson }@, message: @{ key_message | tojson }@}]}
 @%- endmacro %@
 
 @% macro aws_tags() -%@
@@ -41,7 +41,7 @@
 @%- endmacro %@
 
 @% macro azure_group() -%@
-{<<: *ref, description: "The AzureResourceGroup claim that it lies in, which also gives its location.", x-kubernetes-validations: [*fixed]}
+{<<: *ref, description: "The AzureResourceGroup claim of its resource group, which also gives its location.", x-kubernetes-validations: [*fixed]}
 @%- endmacro %@
 
 @% macro gcp_labels() -%@

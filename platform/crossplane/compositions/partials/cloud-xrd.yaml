@@ -60,7 +60,7 @@ management:
 drift:
   type: array
   description: >-
-    Each difference between the claim and the live resources. Under `Manage` and `Own` an entry
+    Each difference between the claim and the live resources. At `Manage` and `Own` an entry
     goes once the change is applied. Absent when there is none.
   items:
     type: object

@@ -1,10 +1,11 @@
 cloud:
   name: aws
-  # Crossplane's own default activates every kind of a provider, which are hundreds here.
+  # By default Crossplane activates every kind of a provider, and these have hundreds.
   crossplaneValues:
     provider: {defaultActivations: []}
 
-# The family's package owns the ProviderConfig. The others would install its newest version.
+# provider-family-aws defines the ProviderConfig. The other providers depend on it and would
+# install its newest version, so it is pinned here and they skip dependency resolution.
 providers:
   provider-family-aws:
     package: xpkg.crossplane.io/crossplane-contrib/provider-family-aws:v2.6.0
@@ -66,7 +67,7 @@ valuesSchema:
       properties:
         annotations: {type: object, additionalProperties: {type: string}}
 
-# Nine plain copies of shared/cloud.py would fill a sixth of what Helm can store.
+# Uncompressed, the clouds' nine copies of shared/cloud.py would fill a sixth of Helm's release Secret.
 packHelper: cloud
 
 externalNames: sovereign

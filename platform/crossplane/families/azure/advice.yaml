@@ -3,12 +3,12 @@ advice:
   - reasons: [ProviderError]
     containing: [AADSTS]
     cause: credentials
-    do: Check the client ID, and that its federated credential trusts the account bp-crossplane-azure.
+    do: Check the client ID, and that its federated credential trusts the ServiceAccount bp-crossplane-azure.
   - reasons: [NameTaken]
-    do: Choose another name in a new claim, or adopt what has the name.
+    do: Adopt the resource that has this name, or replace the claim by one with another name.
   - reasons: [ResourceGone]
-    do: Restore it from a backup and adopt it, or delete the claim and add it again for an empty one.
+    do: Restore it from a backup and adopt it. For a new, empty one, delete the claim and add it again.
   - reasons: [NotFound, IdentityMismatch, InvalidAdoption, NothingToObserve]
-    do: Hold the claim against what the subscription has, and correct it.
+    do: Compare the claim with the resource in the subscription, and correct the claim.
   - reasons: [ResourceGroupChanged]
     do: Restore the claim of the resource group, or add a new claim in the other group.

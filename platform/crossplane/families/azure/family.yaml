@@ -2,11 +2,12 @@ cloud:
   name: azure
   values:
     providerConfig: {subscriptionId: "", tenantId: "", clientId: ""}
-  # Crossplane's own default activates every kind of a provider, which are hundreds here.
+  # By default Crossplane activates every kind of a provider, and these have hundreds.
   crossplaneValues:
     provider: {defaultActivations: []}
 
-# The family's package owns the ProviderConfig. The others would install its newest version.
+# provider-family-azure defines the ProviderConfig. The other providers depend on it and would
+# install its newest version, so it is pinned here and they skip dependency resolution.
 providers:
   provider-family-azure:
     package: xpkg.crossplane.io/crossplane-contrib/provider-family-azure:v2.7.0
@@ -61,7 +62,7 @@ valuesSchema:
         tenantId: *id
         clientId: *id
 
-# Nine plain copies of shared/cloud.py would fill a sixth of what Helm can store.
+# Uncompressed, the clouds' nine copies of shared/cloud.py would fill a sixth of Helm's release Secret.
 packHelper: cloud
 
 externalNames: sovereign
@@ -92,7 +93,8 @@ uniqueKeys:
 
 operator:
   name: Azure Service Operator
-  # Others have groups in azure.com too, such as Karpenter. ASO's versions are dates, but for users'.
+  # Karpenter and others have API groups under azure.com too. ASO's are known by the date in their
+  # version; the groups of its database users have none, and are listed.
   resources: '\.azure\.com/v(1api|1beta)?\d{8}|^(resources|sql|dbfor\w+)\.azure\.com/'
   installation: azure-?service-?operator
   keptBy: {serviceoperator.azure.com/reconcile-policy: [detach-on-delete, skip]}

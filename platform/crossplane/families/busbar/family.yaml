@@ -9,7 +9,7 @@ providers:
 
 values:
   enabled: false
-  # Adds BusbarHook and BusbarConfig, which the provider's defects limit.
+  # Adds BusbarHook and BusbarConfig, which work only in part with provider-busbar v0.1.1.
   experimental: false
   # Where the holders of keys reach the gateway. Each key's Secret gets it as `endpoint`.
   endpoint: http://busbar.busbar-system.svc.cluster.local:8080

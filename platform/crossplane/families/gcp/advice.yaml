@@ -3,12 +3,12 @@ advice:
   - reasons: [ProviderError]
     containing: [invalid_grant, could not find default credentials]
     cause: credentials
-    do: Check the providers' key, or the workload identity of the account bp-crossplane-gcp.
+    do: Check the providers' key, or the workload identity of the ServiceAccount bp-crossplane-gcp.
   - reasons: [NameTaken]
-    do: Choose another name in a new claim, or adopt what has the name.
+    do: Adopt the resource that has this name, or replace the claim by one with another name.
   - reasons: [ResourceGone]
-    do: Restore it from a backup and adopt it, or delete the claim and add it again for an empty one.
+    do: Restore it from a backup and adopt it. For a new, empty one, delete the claim and add it again.
   - reasons: [NotFound, IdentityMismatch, InvalidAdoption, NothingToObserve]
-    do: Hold the claim against what the project has, and correct it.
+    do: Compare the claim with the resource in the project, and correct the claim.
   - reasons: [NotServing]
     do: Start the instance, or enable the service account.

@@ -2,10 +2,10 @@
 advice:
   - reasons: [ProviderError]
     do: >-
-      Read those events, which are not quoted since Helm's errors can hold a password. Check the
-      service cluster's kubeconfig, and that every connection detail exists.
+      Read the Release's events. They are not quoted here, since Helm's errors can hold a password.
+      Check the service cluster's kubeconfig, and that every connection detail exists.
   - reasons: [ReleaseFailed]
-    do: Mend what the Release's events name, and change the instance to have it tried again.
+    do: Fix what the Release's events name, then change the instance so that Helm tries again.
   - reasons: [InvalidParameters, WaitingForField, InvalidNamespace, InvalidPlan]
     do: Correct the instance as the message says.
   - reasons: [PatchFailed]

@@ -1,14 +1,14 @@
 # What `bp status` tells a person to do. The first entry that fits counts.
 advice:
   - reasons: [ProviderError]
-    do: Check PDM's URL and credentials among the values, and that PDM runs.
+    do: Check the values poolAllocation.url and poolAllocation.providerConfig, and that PDM runs.
   - reasons: [Refused]
-    do: Mend what PDM names, such as a pool that it does not manage.
+    do: Fix what PDM's error names, such as a pool that it does not manage.
   - reasons: [Conflict]
     do: Wait for the name to be released, or claim another.
   - reasons: [Drift]
-    do: Delete the claim and add it again.
+    do: Delete the claim and add it again. The name's DNS is down meanwhile.
   - reasons: [PartialDNSWrite]
-    do: Mend PDM's DNS server, then delete the claim and add it again.
+    do: Repair PDM's DNS server, then delete the claim and add it again.
   - reasons: [ServiceMoved]
-    do: Restore PDM's URL, or add the claim anew.
+    do: Restore PDM's URL, or delete the claim and add it again.

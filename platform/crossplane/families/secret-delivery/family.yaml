@@ -4,7 +4,7 @@ providers:
   provider-kubernetes:
     package: xpkg.crossplane.io/crossplane-contrib/provider-kubernetes:v1.2.1
     activate: [objects.kubernetes.crossplane.io]
-    # Without the first, an Object's status holds the values too.
+    # Without --sanitize-secrets, an Object's status would hold the Secret's values too.
     args: [--sanitize-secrets, --poll=1m]
 
 values:

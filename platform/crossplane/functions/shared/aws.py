@@ -18,7 +18,7 @@ def statements_of(document: str | None) -> list[Json]:
 
 
 def same_policy(claimed: str, live: str | None) -> bool:
-    """Compare two documents. Order means nothing, and a list of one is its entry."""
+    """Compare two documents. Order is ignored, and a list of one equals its only entry."""
     return bool(_meaning(statements_of(claimed)) == _meaning(statements_of(live)))
 
 

@@ -1,7 +1,7 @@
 """A claim on AWS, Azure or GCP: how much the provider may do to each of its resources.
 
-A name is all the identity that these clouds give, and a provider with Create takes over whatever
-has it. So each right is given only while it is needed:
+These clouds identify a resource by its name alone, and a provider with Create takes over whatever
+has that name. So each management policy is given only while it is needed:
 
 - Create, from when the name is reported free until the resource exists;
 - Update, while a stated field differs;
@@ -39,8 +39,8 @@ class CloudClaim:
         default = "Observe" if claimed is not None or was_adopted else "Own"
         self.level: str = xr.spec.get("management") or default
         xr.status["management"] = self.level
-        self._is_sound = claimed in (None, self.name)
-        if not self._is_sound:
+        self._is_adoption_valid = claimed in (None, self.name)
+        if not self._is_adoption_valid:
             xr.not_ready(
                 "InvalidAdoption",
                 f"The annotation {EXTERNAL_NAME} is {claimed!r}, but a claim adopts by repeating "
@@ -64,23 +64,25 @@ class CloudClaim:
         xr = self.xr
         tracked = {it.key: Tracked(xr, it, adopts=self.adopts) for it in resources}
         named = [it for it in tracked.values() if it.role.has_own_name]
-        # One name that is taken or missing stops the whole claim, so nothing is built by halves.
+        # One name that is taken or missing stops the whole claim, so that none is half built.
         writes = (
             bool(named)
-            and self._is_sound
+            and self._is_adoption_valid
             and self.level != "Observe"
             and all(it.is_verified or (it.is_free and not self.adopts) for it in named)
         )
-        owns = self.level == "Own" and self._is_sound and not protected
-        # Update cannot go with Delete, and a resource that stays needs the others to stay too.
+        owns = self.level == "Own" and self._is_adoption_valid and not protected
+        # Providers refuse Update with Delete. While one resource lacks Delete, all the others do.
         deletes = (
             owns
             and writes
             and all(it.is_verified and not it.needs_update() for it in named if it.role == OWNED)
         )
-        self._is_verified = self._is_sound and bool(named) and tracked[self.main].is_verified
+        self._is_verified = (
+            self._is_adoption_valid and bool(named) and tracked[self.main].is_verified
+        )
         has_begun = self.adopts or any(it.origin for it in named)
-        if self.level == "Observe" and self._is_sound and named and not has_begun:
+        if self.level == "Observe" and self._is_adoption_valid and named and not has_begun:
             xr.not_ready(
                 "NothingToObserve",
                 "management is Observe, but the claim has made nothing. To adopt, annotate it with "
@@ -94,7 +96,7 @@ class CloudClaim:
                 self._add(each, writes=writes and is_due, deletes=deletes)
             if owns and each.role == OWNED and (each.is_verified or each.witness):
                 self._add_witness(each)
-        for key in xr.observed.keys() - xr.desired.keys():
+        for key in sorted(xr.observed.keys() - xr.desired.keys()):
             self._retire(key, xr.observed[key], is_decided=bool(resources), writes=writes)
         report_drift(xr, list(tracked.values()))
         if self.level == "Own" and protected and self._is_verified:
@@ -136,7 +138,10 @@ class CloudClaim:
         self.xr.add(key, twin, ready=has_answered(tracked.witness))
 
     def _retire(self, key: str, observed: Observed, *, is_decided: bool, writes: bool) -> None:
-        """Let go of an object that is not asked for. Crossplane deletes it under its policies."""
+        """Keep an object that is no longer asked for, until its policies are right for its removal.
+
+        A grant needs Delete first, so that it is revoked. Any other must lose it, so that it stays.
+        """
         if "deletionTimestamp" in observed.metadata:
             return
         revokes = REVOCABLE in observed.annotations and self.level != "Observe"

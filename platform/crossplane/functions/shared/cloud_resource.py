@@ -25,7 +25,7 @@ CONTESTED = "contested"  # The cloud answered that attempt with "already exists"
 MADE = "made"
 FOUND = "found"  # It is adopted, or it lies within a resource of the claim's.
 TAKEN = "taken"  # It exists, and the claim neither made it nor adopts it.
-LOST = "lost"  # The claim made it, and it has gone. What has the name later is another's.
+LOST = "lost"  # The claim made it, and it was deleted. A later namesake is someone else's.
 
 NAME_CLASH = re.compile(r"already ?(exists|owned|taken)", re.IGNORECASE)
 
@@ -42,11 +42,11 @@ class Role(NamedTuple):
 
 
 OWNED = Role(has_own_name=True, is_deleted=True)
-# Others come to rely on it, as on a network's peering.
+# It is never deleted, because others come to rely on it, as on a network's peering.
 SHARED = Role(has_own_name=True)
 # Data within another resource, such as a container.
 CONTENT = Role()
-# Deleting an S3 setting would strip a bucket that then refuses to go.
+# It is never deleted: a bucket that has objects refuses its deletion, and would lose its settings.
 SETTING = Role(is_restored=True)
 # Access to something. It is also deleted once the claim no longer lists it.
 GRANT = Role(is_restored=True, is_deleted=True)
@@ -87,7 +87,7 @@ def live_fields(xr: Composite, key: str) -> Json:
 
 
 class Tracked:
-    """A resource that is asked for, held against what its provider reports."""
+    """A resource that is asked for, compared with what its provider reports."""
 
     def __init__(self, xr: Composite, asked: Resource, *, adopts: bool) -> None:
         self.asked, self.key, self.role = asked, asked.key, asked.role

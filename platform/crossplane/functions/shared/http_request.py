@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from shared.core import GROUP, Composite, Json
-from shared.managed import LONGEST_ERROR, is_absent, managed_resource
+from shared.managed import LONGEST_ERROR, has_answered, is_absent, managed_resource
 
 REQUEST = ("http.crossplane.io/v1alpha2", "Request")
 FOUND_AT = f"{GROUP}/found-at"
@@ -52,8 +52,8 @@ def utc_time(text: Any) -> datetime | None:
 class Exchange:
     """One Request of a composite: what it last sent, and the last answer that it stored.
 
-    Its own Ready says only that something was found once, and Synced stays true through any 4xx or
-    5xx. A look that finds nothing is not stored, so the answer is then that of the next create.
+    The Request's own Ready says only that something was found once, and Synced stays true through
+    any 4xx or 5xx. A GET that finds nothing is not stored; the response to the next create is.
     """
 
     def __init__(self, xr: Composite, key: str, service: str, base_url: str) -> None:
@@ -74,8 +74,7 @@ class Exchange:
     @property
     def is_synced(self) -> bool:
         """Whether the provider got through its last reconcile, and with the present spec."""
-        observed = self.observed
-        return bool(observed and observed.is_true("Synced") and observed.is_current("Synced"))
+        return has_answered(self.observed)
 
     @property
     def has_moved(self) -> bool:
@@ -95,7 +94,7 @@ class Exchange:
                 "ServiceMoved",
                 f"What this claim made is at {self.found_at}, and has not been found at "
                 f"{self.base_url}. Until it is, nothing is written, and deleting the claim leaves "
-                "it. Restore the URL, or add the claim anew to start again at the new one.",
+                "it. Restore the URL, or delete the claim and add it again to use the new one.",
             )
         elif synced.get("status") == "False" and not is_absent(self.observed):
             # A check's error comes after the whole text of its program.

@@ -31,7 +31,7 @@ def has_given_up(release: Observed) -> bool:
 
 
 def _may_install_again(release: Observed) -> bool:
-    """The last rollback is followed by one more try, and the status before it is the same."""
+    """The provider tries once more after its last rollback, and its status does not show that."""
     times = [release.annotations[key] for key in _INSTALL_TIMES if key in release.annotations]
     now = datetime.now(UTC)
     return any(now - datetime.fromisoformat(time) < _TIME_FOR_LAST_TRY for time in times)

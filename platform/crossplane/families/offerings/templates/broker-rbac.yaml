@@ -1,6 +1,6 @@
 {{- /*
-The broker's namespace and rights. Unlike the APIs these hold nothing of a customer's, so all but
-the namespace, which has the bindings' passwords, go when the broker is switched off.
+The broker's namespace and RBAC. Switching the broker off deletes the RBAC. The namespace stays,
+because it holds the bindings' passwords.
 */}}
 {{- $broker := .Values.offerings.broker | default dict }}
 {{- if and $broker.enabled (eq .Values.stage "apis") }}

@@ -68,7 +68,7 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
           lifecycle:
-            # Until the Service has stopped sending it requests.
+            # Keep serving until the Service has stopped sending requests here.
             preStop:
               sleep: {seconds: 5}
           resources: {{ $broker.resources | default dict | toJson }}
