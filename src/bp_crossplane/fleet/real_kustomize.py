@@ -57,16 +57,14 @@ def run_kustomize(
         metadata = dict(shared["metadata"])
         annotations = dict(metadata.pop("annotations", {}))
         note = annotations.get(_ORIGIN, "") if asks else annotations.pop(_ORIGIN, "")
-        data = shared | {
-            "metadata": ({"annotations": annotations} if annotations else {}) | metadata
-        }
+        metadata = ({"annotations": annotations} if annotations else {}) | metadata
         if note not in tracers:
             origin = next(iter(_parsed(note)), {})
             written = "" if "repo" in origin else origin.get("path") or origin.get("configuredIn")
             path = os.path.normpath(f"{folder}/{written}")
             is_there = written and sources.is_file(path)
             tracers[note] = _Tracer((is_there and sources.read(path).documents) or [kustomization])
-        objects.append(tracers[note].trace(data))
+        objects.append(tracers[note].trace(shared | {"metadata": metadata}))
     return objects
 
 
