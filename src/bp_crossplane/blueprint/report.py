@@ -5,8 +5,8 @@ from collections import Counter
 
 from bp_crossplane.blueprint.model import Blueprint
 from bp_crossplane.blueprint.places import KINDS
-from bp_crossplane.kube import Kind, Kinds, conform
-from bp_crossplane.manifests import Document, FieldPath, Finding, Json
+from bp_crossplane.kube import Kind, Kinds, Violation, conform
+from bp_crossplane.manifests import Document, Finding, Json
 
 
 @dataclasses.dataclass(frozen=True)
@@ -16,6 +16,8 @@ class Emitted:
     obj: Json
     label: str
     source: Document
+    # Whether Helm rendered it. Only for those may the cache keep what kubeconform said.
+    of_chart: bool = False
 
 
 class Deduplicator:
@@ -38,7 +40,7 @@ class Deduplicator:
 
 @dataclasses.dataclass
 class Report:
-    """Collects findings, and the emitted objects so that one kubeconform run checks them all."""
+    """Collects findings, and the emitted objects, for kubeconform to check together."""
 
     findings: list[Finding] = dataclasses.field(default_factory=list)
     # By the singular noun for what was checked.
@@ -57,19 +59,23 @@ class Report:
 
     def finish(self, blueprint: Blueprint, *, demand_kubeconform: bool = False) -> None:
         """Check all that was emitted, and put the findings in order."""
-        objects = [each.obj for each in self.emitted]
-        outcome = conform(objects, blueprint.kinds, demand_kubeconform=demand_kubeconform)
-        self.engine = outcome.engine
-        for index, violations in outcome.violations.items():
-            emitted = self.emitted[index]
-            type_meta = (emitted.obj.get("apiVersion"), emitted.obj.get("kind"))
-            is_tabled = tuple(map(str, type_meta)) not in blueprint.complete_kinds
-            for violation in violations:
-                path: FieldPath = violation.path if emitted.obj is emitted.source.data else ()
-                message = f"{emitted.label} is not valid: {violation.message}"
-                if violation.rule.startswith("unknown-") and is_tabled and "?" not in message:
-                    message += f", or add it to a table in {KINDS}"
-                self.findings.append(emitted.source.finding(path, "emitted", message))
+        for of_chart in (True, False):
+            group = [each for each in self.emitted if each.of_chart == of_chart]
+            objects, kinds = [each.obj for each in group], blueprint.kinds
+            outcome = conform(objects, kinds, demand_kubeconform=demand_kubeconform, keep=of_chart)
+            self.engine = outcome.engine
+            for index, violations in outcome.violations.items():
+                self.findings += (_refusal(blueprint, group[index], it) for it in violations)
         self.emitted = []
         self.checked = +self.checked
         self.findings = sorted(set(self.findings))
+
+
+def _refusal(blueprint: Blueprint, emitted: Emitted, violation: Violation) -> Finding:
+    type_meta = str(emitted.obj.get("apiVersion")), str(emitted.obj.get("kind"))
+    is_tabled = type_meta not in blueprint.complete_kinds
+    message = f"{emitted.label} is not valid: {violation.message}"
+    if violation.rule.startswith("unknown-") and is_tabled and "?" not in message:
+        message += f", or add it to a table in {KINDS}"
+    path = violation.path if emitted.obj is emitted.source.data else ()
+    return emitted.source.finding(path, "emitted", message)

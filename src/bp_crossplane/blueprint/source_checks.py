@@ -113,7 +113,7 @@ def _check_stages(
             obj, identity = document.data, Identity.of(document.data)
             source = apis.get((identity.kind, identity.name)) or source_of(document.file)
             label = f"{identity.kind} {identity.name}"
-            report.emitted.append(Emitted(obj, label, source))
+            report.emitted.append(Emitted(obj, label, source, of_chart=True))
             if identity in rendered and (identity.kind, identity.name) not in apis:
                 fix = 'put it under one `if eq .Values.stage "configs"` or "apis", in one template'
                 message = f"the chart has {label} twice, which Helm cannot install; {fix}"

@@ -4,6 +4,7 @@ Imitates source-controller 1.8 on a GitRepository. Known difference: Flux drops 
 exclusions once the repository has any .sourceignore, and we only for the files below that one.
 """
 
+import contextlib
 import functools
 import os
 import posixpath
@@ -11,9 +12,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from pathspec import PathSpec, Pattern
-
 from bp_crossplane import tools
+from bp_crossplane.cache import kept
 from bp_crossplane.workspace.git import run_git
 
 _ALWAYS = ".git/ .gitignore .gitmodules .gitattributes"
@@ -57,7 +57,7 @@ class Artifact:
         if not any(_patterns(text) for _, text in rules):
             rules = [("", _BY_DEFAULT.replace(" ", "\n"))]
         for folder, text in reversed([("", _ALWAYS.replace(" ", "\n")), *rules]):
-            verdict = _patterns(text).check_file(full.removeprefix(folder)).include
+            verdict = _excludes(text, full.removeprefix(folder))
             if verdict is not None:
                 fix = "change .sourceignore or the source's spec.ignore, or the file's name"
                 return f"is left out of Flux's artifact; {fix}" if verdict else None
@@ -113,13 +113,27 @@ class Artifact:
         return os.fsdecode(listing).split("\0")[:-1]
 
 
+def _excludes(text: str, path: str) -> bool | None:
+    """The last pattern that matches decides, if any does.
+
+    As in Flux, and unlike in Git, a later `!` brings back a file of an excluded folder.
+    """
+    return next((verdict for it, verdict in reversed(_patterns(text)) if it.search(path)), None)
+
+
 @functools.lru_cache(maxsize=64)
-def _patterns(text: str) -> PathSpec[Pattern]:
-    """As in Flux, and unlike in Git, a later `!` brings back a file of an excluded folder."""
-    patterns: list[Pattern] = []
+def _patterns(text: str) -> list[tuple[re.Pattern[str], bool]]:
+    return [(re.compile(it), verdict) for it, verdict in _as_expressions(text)] if text else []
+
+
+@kept
+def _as_expressions(text: str) -> list[tuple[str, bool]]:
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern  # slow to import
+
+    expressions = []
     for line in text.splitlines():
-        try:
-            patterns += PathSpec.from_lines("gitignore", [line]).patterns
-        except ValueError:  # Flux takes it for a pattern that matches nothing.
-            continue
-    return PathSpec([each for each in patterns if each.include is not None])
+        with contextlib.suppress(ValueError):  # Flux takes it for a pattern that matches nothing.
+            expression, verdict = GitIgnoreBasicPattern.pattern_to_regex(line)
+            if expression is not None and verdict is not None:
+                expressions.append((expression, verdict))
+    return expressions

@@ -9,10 +9,10 @@ from bp_crossplane import tools
 from bp_crossplane.blueprint import (
     STAGES,
     Blueprint,
+    Chart,
     Emitted,
     Report,
     admit_objects,
-    check_blueprint,
     read_files,
     template_chart,
     unchecked_findings,
@@ -65,20 +65,22 @@ def check_claim_files(
 def check_fleet(
     fleet: Fleet,
     blueprint: Blueprint,
-    chart: Path,
+    chart: Chart | Path,
     report: Report,
     *,
     only: Sequence[str] = (),
     strict: bool = False,
     progress: Progress = lambda _text: None,
 ) -> None:
-    """Check the blueprint and every sovereign, or `only` some. `chart` is the staged chart."""
+    """Check the blueprint and every sovereign, or `only` some."""
     for name in only:
         fleet.require(name)
     names = sorted(set(only)) or fleet.names
     # Whatever may have to be installed says so now, and once.
     tools.require("helm")
     if not only:
+        from bp_crossplane.blueprint import check_blueprint  # slow to import
+
         progress("Checking the blueprint")
         check_blueprint(fleet.workspace, blueprint, chart, report)
         report.findings += compositions_name_no_delivery_api(blueprint)
@@ -101,7 +103,10 @@ def check_fleet(
 
 
 def _template_charts(
-    chart: Path, groups: list[list[tuple[Json, Document]]], report: Report, progress: Progress
+    chart: Chart | Path,
+    groups: list[list[tuple[Json, Document]]],
+    report: Report,
+    progress: Progress,
 ) -> None:
     """Have Helm render both stages once for each group of sovereigns with like values."""
     jobs = [(stage, group) for group in groups for stage in STAGES]
@@ -118,10 +123,11 @@ def _template_charts(
         for obj in outcome:
             if (text := repr(obj)) not in seen:
                 seen.add(text)
-                report.emitted.append(Emitted(obj, str(Identity.of(obj)), group[0][1]))
+                label = str(Identity.of(obj))
+                report.emitted.append(Emitted(obj, label, group[0][1], of_chart=True))
 
 
-def _template(chart: Path, job: tuple[str, Json]) -> list[Json] | str:
+def _template(chart: Chart | Path, job: tuple[str, Json]) -> list[Json] | str:
     try:
         return template_chart(chart, *job)
     except InputError as error:

@@ -1,13 +1,11 @@
 """Runs one function over many items on every core, in processes that inherit what is loaded."""
 
 import gc
-import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from bp_crossplane.errors import ToolError
@@ -32,7 +30,10 @@ def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iter
     if count < 2 or threading.active_count() > 1:
         yield from map(work, items)
         return
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start, (work,))
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor  # slow to import
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(count, get_context("fork"), _start, (work,))
     try:
         yield from pool.map(_run, items)
     except BrokenProcessPool as error:
@@ -58,7 +59,9 @@ def _start(work: Callable[[Any], Any]) -> None:
 
 
 def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
         parent.join()
         os._exit(1)
 

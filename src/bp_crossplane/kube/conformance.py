@@ -1,6 +1,7 @@
 """Strict schema validation of many objects at once, by kubeconform or the built-in validator."""
 
 import dataclasses
+import functools
 import json
 import tempfile
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from typing import Literal
 import jsonschema_rs
 
 from bp_crossplane import tools
+from bp_crossplane.cache import recalled
 from bp_crossplane.errors import ToolError
 from bp_crossplane.kube.kinds import Kind, Kinds
 from bp_crossplane.kube.violations import Violation, field_name
@@ -31,9 +33,12 @@ class Conformance:
 
 
 def conform(
-    objects: Sequence[Json], kinds: Kinds, *, demand_kubeconform: bool = False
+    objects: Sequence[Json], kinds: Kinds, *, demand_kubeconform: bool = False, keep: bool = False
 ) -> Conformance:
-    """Check objects against their kinds' JSON Schemas. A kind without a schema is a violation."""
+    """Check objects against their kinds' JSON Schemas. A kind without a schema is a violation.
+
+    With `keep`, the cache keeps kubeconform's answer for these very objects, schemas and program.
+    """
     program = tools.require("kubeconform") if demand_kubeconform else tools.find("kubeconform")
     violations: dict[int, list[Violation]] = {}
     schemas: dict[Kind, Json] = {}
@@ -48,7 +53,7 @@ def conform(
         alike.setdefault((kind, kind.shape(obj)), []).append(index)
     groups = list(alike.values())
     samples = [(kind, objects[group[0]]) for (kind, _), group in alike.items()]
-    validate = _kubeconform if program else _built_in
+    validate = (_kept_kubeconform if keep else _kubeconform) if program else _built_in
     for sample, places in validate(samples, schemas).items() if samples else ():
         for index in groups[sample]:
             violations[index] = _explain(samples[sample][0], objects[index], places)
@@ -66,6 +71,13 @@ def _built_in(samples: list[_Sample], schemas: dict[Kind, Json]) -> _Refusals:
         for index, (kind, obj) in enumerate(samples)
         if not validators[kind].is_valid(obj)
     }
+
+
+def _kept_kubeconform(samples: list[_Sample], schemas: dict[Kind, Json]) -> _Refusals:
+    run = functools.partial(_kubeconform, samples, schemas)
+    program = tools.fingerprint("kubeconform")
+    given = [(schemas[kind], obj) for kind, obj in samples]
+    return recalled((__name__, program, given), run) if program else run()
 
 
 def _kubeconform(samples: list[_Sample], schemas: dict[Kind, Json]) -> _Refusals:
