@@ -225,8 +225,8 @@ def measure(sovereigns: int, sample: int) -> None:
         f"largest reached {megabytes:.0f} MB."
     )
     result(f"{'Milliseconds of CPU for each sovereign':60}{'plain':>9}{'overlays':>10}")
-    for part in plain:
-        result(f"  {part:58}{plain[part] * 1000:9.1f}{overlay[part] * 1000:10.1f}")
+    for name in plain:
+        result(f"  {name:58}{plain[name] * 1000:9.1f}{overlay[name] * 1000:10.1f}")
 
 
 def _prepare_loop(blueprint: Blueprint, scratch: Path) -> None:

@@ -185,6 +185,7 @@ def test_bootstrap_keeps_its_comments_however_it_was_saved(tmp_path, encoding, e
         ("\nregistery = 'oci://a'", 2, "did you mean registry?"),
         ("registry = 'oci://a'\nregistry = 'oci://b'\n", 2, "each key and table once"),
         ("chart-version = 1.2", 1, "in quotes"),
+        ("\nchart-version =\u00a0'1.2.0'", 2, "no-break space"),
         ("\nlayer-sources = 'true'", 2, "without quotes"),
         ("\n\n[clusters.north.example.net]\nresource-plane = 'native'", 3, "the name in quotes"),
         ("[clusters.a]\n[clusters.'b.c']\nresource-plane = 'tofu'", 3, '"crossplane" or "native"'),

@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 from bp_crossplane.blueprint.semver import is_version
 from bp_crossplane.fleet.references import REGISTRY, REGISTRY_FORM
 from bp_crossplane.manifests import Finding, FindingsError, Severity, did_you_mean, read_text
+from bp_crossplane.manifests.events import ODD_SPACES, odd_space
 from bp_crossplane.workspace import Workspace
 from bp_crossplane.workspace.layout import LAYER_KEY
 
@@ -141,6 +142,8 @@ def _syntax_finding(file: str, text: str, error: Exception) -> Finding:
         problem = "values nest too deeply"
     found = re.match(r"line (\d+)", place)
     line = int(found[1]) if found else text.rstrip("\n").count("\n") + 1
+    if pasted := re.search(f"[{ODD_SPACES}]", text.split("\n")[line - 1]):
+        return Finding(file, line, "error", "syntax", odd_space(pasted[0]))
     fix = "write each key and table once, and put text in quotes"
     return Finding(file, line, "error", "syntax", f"not valid TOML: {problem}; {fix}")
 

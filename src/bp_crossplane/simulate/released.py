@@ -11,7 +11,8 @@ from typing import Any
 from bp_crossplane import blueprint as current
 from bp_crossplane import manifests, simulate
 from bp_crossplane.blueprint import Admitted, Api, Blueprint, Report
-from bp_crossplane.blueprint.tables import KINDS, load_tables
+from bp_crossplane.blueprint.places import KINDS
+from bp_crossplane.blueprint.tables import load_tables
 from bp_crossplane.manifests import Document, Json, Severity
 from bp_crossplane.simulate import Lookup, Rendered, Requirement
 from bp_crossplane.simulate.composites import CLAIM_NAME_LABEL, COMPOSITE_LABEL
