@@ -149,6 +149,18 @@ def test_a_taken_network_stops_the_whole_database():
     assert cloud.writes == []
 
 
+@pytest.mark.parametrize(
+    ("key", "live"),
+    [("subnet", {"addressPrefixes": ["10.60.9.0/24"]}), ("link", {"virtualNetworkId": "/other"})],
+)
+def test_a_part_that_is_not_the_one_claimed_keeps_the_whole_database(key, live):
+    cloud = made(example("AzureDatabase")).forget()
+    cloud[key].update(live)
+    outcome = cloud.settle(unprotected("AzureDatabase", adopts=True, management="Own"))
+    cloud.delete_claim()
+    assert (outcome.rendered.reason, cloud.writes) == ("IdentityMismatch", [])
+
+
 def test_a_container_that_vanishes_does_not_come_back_empty():
     cloud = made(example("AzureBucket"))
     del cloud["container"]

@@ -49,6 +49,10 @@ def test_the_whole_cluster_is_valid_in_a_new_sovereign(fleet):
 
     assert f"{len(example('cluster'))} claims" in passes(fleet, *validate)
     assert "kind: XHetznerServerPool" in passes(fleet, *render)
+    *_, name, gateway, control_plane, worker = commands("docs/guides/hetzner.md", "kubectl")[0]
+    stored = [{"name": name, "key": it.split("=")[1]} for it in (gateway, control_plane, worker)]
+    sources = [claim["spec"]["parameters"].get("userDataFrom") for claim in example("cluster")]
+    assert [source["secretKeyRef"] for source in sources if source] == stored
 
 
 def test_a_delivery_and_a_key_are_valid_with_the_values_that_their_guides_name(fleet):

@@ -77,6 +77,8 @@ class CloudClaim:
             owns
             and writes
             and all(it.is_verified and not it.needs_update() for it in named if it.role == OWNED)
+            # A part that is not the one claimed would be deleted with its parent.
+            and not any(it.mismatched for it in tracked.values())
         )
         self._is_verified = (
             self._is_adoption_valid and bool(named) and tracked[self.main].is_verified
