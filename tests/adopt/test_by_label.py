@@ -7,7 +7,7 @@ import pytest
 from bp_crossplane.adopt import read_labelled
 from bp_crossplane.errors import InputError, ToolError
 from bp_crossplane.fleet import Fleet, add_cluster
-from bp_crossplane.manifests import FindingsError, dump
+from bp_crossplane.manifests import FindingsError, dump_all
 from bp_crossplane.workspace import Workspace
 from support.adopt.states import NORTH, hcloud, stored
 from support.blueprint.shipped import PUBLIC_KEY, hetzner_claim, own_blueprint
@@ -136,16 +136,18 @@ def test_what_does_not_match_still_has_its_say(site, project):
 
 
 def test_what_a_claim_has_made_is_not_adopted_a_second_time(site, project):
-    server_by_hand(project, **OURS)
+    web = server_by_hand(project, **OURS)
     server_by_hand(project, "pool-1", labels={"team": "blue", "compose.openova.io/pool": "pool"})
-    (site.folder / "web.yaml").write_text(dump(hetzner_claim("Server", "web")))
+    project.by_hand("image", "web", "create", type="snapshot", server=web["id"], **OURS)
+    claims = [hetzner_claim(kind, "web") for kind in ("Server", "Snapshot")]
+    (site.folder / "web.yaml").write_text(dump_all(claims))
     elsewhere = site.plan(read(site), configs={"default": "another-project"})
 
     verdicts = site.adopt(read(site))
 
     assert verdicts["hcloud_server web"].startswith("left: already claimed by HetznerServer web in")
     assert verdicts["hcloud_server pool-1"] == "left: managed by the HetznerServerPool pool"
-    assert (site.last.new_claims, elsewhere.new_claims) == (1, 2)
+    assert (site.last.new_claims, elsewhere.new_claims) == (1, 3)
 
 
 def test_a_selector_raises_only_what_it_matches_and_nothing_from_a_state(site, project):

@@ -4,13 +4,25 @@ import shutil
 
 import pytest
 
+from bp_crossplane.adopt.registry import Registry
 from bp_crossplane.manifests import FindingsError
 from support.adopt.states import hcloud, stored
+from support.blueprint.shipped import own_blueprint
+from support.hetzner.crds import missing_crds
 
 DOMAINS = {"domain_names": ["b.example.net", "a.example.net"]}
 FIREWALL = hcloud("firewall.main", 1, apply_to=[{"label_selector": "old"}, {"server": 7}])
 BY_LABEL = hcloud("firewall_attachment.a", firewall_id=1, label_selectors=["b", "a"])
 BOTH = BY_LABEL.but(attributes=BY_LABEL.attributes | {"server_ids": [7]})
+
+
+def test_every_managed_kind_of_the_provider_is_adopted(real_crds):
+    real = real_crds(".hetzner.crossplane.io")
+    kinds = {"{names[kind]}.{group}".format(**it["spec"]) for it in real + missing_crds(real)}
+    registry = Registry(own_blueprint())
+    # This one becomes fields of other resources.
+    assert kinds - registry.read_back.keys() == {"FirewallAttachment.server.hetzner.crossplane.io"}
+    assert "hcloud_firewall_attachment" in registry.types
 
 
 def test_each_type_of_certificate_is_adopted_and_no_key_is_written(site):

@@ -67,7 +67,8 @@ def test_each_project_counts_alone_and_the_advised_poll_is_enough():
 def test_labels_and_an_attachment_cost_more():
     servers = [server(number) for number in range(30)]
     servers[0]["spec"]["parameters"]["labels"] = {"team": "a"}
-    assert "about 1,801 " in warnings(servers, "--poll=1m")[0]
+    servers[1]["spec"]["parameters"]["role"] = "edge"
+    assert "about 1,802 " in warnings(servers, "--poll=1m")[0]
 
     volume = server(30) | {"kind": "HetznerVolume", "metadata": {"name": "data"}}
     volume["spec"] = {"parameters": {"name": "data", "size": 10, "serverId": "1"}}
@@ -76,6 +77,13 @@ def test_labels_and_an_attachment_cost_more():
     assert "VolumeAttachment" in managed
     requests = len(managed) + managed.count("VolumeAttachment")
     assert f"about {requests * 3600:,} " in warnings([volume], "--poll=1s")[0]
+
+    address = volume | {"kind": "HetznerFloatingIP"}
+    address["spec"] = {
+        "parameters": {"name": "a", "type": "ipv4", "region": "fsn1", "serverId": "1"}
+    }
+    # The address and its assignment, each with its witness.
+    assert f"about {(2 + 2 * 2) * 3600:,} " in warnings([address], "--poll=1s")[0]
 
 
 def test_a_pools_members_count():

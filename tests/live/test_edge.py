@@ -14,6 +14,8 @@ def test_edits_write_only_what_they_must_and_deletion_leaves_what_stays(sovereig
     by_label = hetzner_claim("Firewall", "by-label", labelSelectors=["role=web"])
     server = edited(
         LONE_SERVER,
+        image=None,
+        imageRef={"name": "disk"},
         labels={"role": "web"},
         firewallRefs=[{"name": "wall"}, {"name": "both"}],
         placementGroupRef={"name": "spread"},
@@ -35,6 +37,7 @@ def test_edits_write_only_what_they_must_and_deletion_leaves_what_stays(sovereig
     sovereign.settle(network, FIREWALL, both, group, server, address, certificate)
     assert hetzner.named("certificate", "tls")["given_key"] == "the key"
     assert hetzner.named("server", "web")["public_net"]["ipv4"]["id"] == 77
+    assert hetzner.named("server", "web")["image"]["id"] == hetzner.named("image", "disk")["id"]
 
     writes = sovereign.settle(
         edited(network, routes=[route | {"gateway": "10.0.1.3"}]),

@@ -27,8 +27,8 @@ def test_a_table_with_a_later_key_stands_as_it_is_written(tmp_path):
 
 
 def test_an_old_table_of_ones_own_has_the_habits_of_its_provider(tmp_path):
-    text = f"{{apiVersion: {SERVER[0]}, kind: Snapshot, forProvider: {{name: string}}}}"
-    table = tables_with(tmp_path, text)[SERVER[0], "Snapshot"]
+    text = f"{{apiVersion: {SERVER[0]}, kind: PrimaryIP, forProvider: {{name: string}}}}"
+    table = tables_with(tmp_path, text)[SERVER[0], "PrimaryIP"]
     assert (table.terraform, table.replacement, table.reports) == (True, "refused", None)
 
 

@@ -9,11 +9,13 @@ from bp_crossplane.blueprint import Claim
 from bp_crossplane.fleet.rules import ClaimScope
 from bp_crossplane.manifests import Finding, Identity, Json, field, group_of, text_at
 
+from .estate import LABEL_FIELDS, PARAMETERS
+
 PROVIDER = "provider-hetzner"
 REQUESTS_PER_HOUR = 3600
 DEFAULT_POLL_SECONDS = 600
 # What one poll of a managed resource costs, by its kind, witnesses included. Others cost one.
-REQUESTS_PER_POLL = {"VolumeAttachment": 2}
+REQUESTS_PER_POLL = {"VolumeAttachment": 2, "FloatingIPAssignment": 2}
 # What a claim with labels costs besides, however often the provider polls.
 LABEL_REQUESTS_PER_HOUR = 1
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
@@ -33,7 +35,7 @@ def requests_within_budget(scope: ClaimScope) -> Iterator[Finding]:
                 claims.setdefault(project, {})[outcome.claim.identity] = outcome.claim
     for project, requests in per_poll.items():
         own, allowed = list(claims[project].values()), REQUESTS_PER_HOUR / 2
-        labelled = sum(bool(field(it.obj, "spec", "parameters", "labels")) for it in own)
+        labelled = sum(map(_has_labels, own))
         fixed = LABEL_REQUESTS_PER_HOUR * labelled
         hourly = fixed + requests * 3600 / _poll_seconds(scope.values)
         if hourly > allowed:
@@ -45,6 +47,10 @@ def requests_within_budget(scope: ClaimScope) -> Iterator[Finding]:
                 "several projects"
             )
             yield own[0].document.finding((), "request-budget", message, "warning")
+
+
+def _has_labels(claim: Claim) -> bool:
+    return any(field(claim.obj, *PARAMETERS, name) for name in ("labels", *LABEL_FIELDS))
 
 
 def _poll_seconds(values: Json | None) -> float:

@@ -20,7 +20,7 @@ ZONES = {
     "hil": "us-west",
     "sin": "ap-southeast",
 }
-_LABEL_FIELDS = {
+LABEL_FIELDS = {
     "role": "catalyst.openova.io/role",
     "sovereignFQDN": "catalyst.openova.io/sovereign",
 }
@@ -58,7 +58,7 @@ class Resource:
 
     @functools.cached_property
     def labels(self) -> dict[str, str]:
-        stated = {label: self.get(name) for name, label in _LABEL_FIELDS.items() if self.get(name)}
+        stated = {label: self.get(name) for name, label in LABEL_FIELDS.items() if self.get(name)}
         return dict(self.parameters.get("labels", {}) | stated)
 
     def has_public(self, version: str) -> bool:
