@@ -45,7 +45,7 @@ def test_each_route_is_refused_and_everyday_removals_are_not(sovereign, hetzner,
 
     # A release that renames a key makes Crossplane itself delete the resource.
     bad = shutil.copytree(chart.with_name("bp-crossplane"), tmp_path / "bad")
-    (composition,) = bad.glob("apis/hetzner/composition-hetzner-volume*")
+    (composition,) = bad.glob("charts/*/apis/hetzner/composition-hetzner-volume*")
     composition.write_text(composition.read_text().replace('(xr, "volume"', '(xr, "disk"'))
     plane.install(bad, GUARDED)
     sovereign.until(lambda: "no longer asks for it" in complaint(sovereign, LONE_VOLUME))

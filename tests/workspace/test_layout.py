@@ -91,3 +91,12 @@ def test_the_cache_follows_the_environment(tmp_path, monkeypatch):
 
 def test_the_version_is_the_projects():
     assert version() == tomllib.loads((REPO / "pyproject.toml").read_text())["project"]["version"]
+
+
+def test_what_editors_and_windows_leave_is_no_source(tmp_path):
+    litter = "#a.tpl# a.yaml.bak a.yaml.orig a.yaml:Zone.Identifier Thumbs.db Desktop.ini a.tpl~"
+    (tmp_path / "templates").mkdir()
+    for name in ("a.yaml", "backup.yaml", *litter.split()):
+        (tmp_path / "templates" / name).touch()
+
+    assert list(Workspace(tmp_path).files("templates")) == ["a.yaml", "backup.yaml"]

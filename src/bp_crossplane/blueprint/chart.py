@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Self
 
 from bp_crossplane import tools
-from bp_crossplane.blueprint.model import CHART_NAME, Api, Blueprint
+from bp_crossplane.blueprint.model import CHART_NAME, SUBCHART, Api, Blueprint
 from bp_crossplane.blueprint.offerings import plan_clusters
 from bp_crossplane.cache import kept, recalled
 from bp_crossplane.errors import InputError
@@ -27,6 +27,7 @@ KUBE_VERSION = "1.34.0"
 KEEP = "helm.sh/resource-policy"
 # Where a step's script stands in a Composition's YAML. templates/apis.yaml knows it too.
 _SCRIPT_INDENT = " " * 10
+_IN_SUBCHART = f"charts/{SUBCHART['name']}/"
 _ACTION = re.compile(rb"\{\{(?!-? ?/\*).*?(?:\}\}|\Z)", re.DOTALL)
 # Helm's functions that ask the clock or chance. What they give is never kept.
 _UNREPEATABLE = re.compile(
@@ -41,13 +42,18 @@ def chart_files(blueprint: Blueprint) -> dict[str, str]:
     files["Chart.yaml"] = dump(blueprint.chart)
     files["packages.yaml"] = dump(blueprint.packages)
     files["offerings/clusters.yaml"] = dump(plan_clusters(blueprint.apis))
+    compositions: dict[str, str] = {}
     for api in blueprint.apis:
         place = "apis/" + ".".join(filter(None, (api.family, api.switch)))
         files[f"{place}/xrd-{api.name}.yaml"] = _as_staged(api.xrd.data)
         for name, composition in api.compositions.items():
-            text = _without_shared_text(_as_staged(composition.data), api, files)
-            files[f"{place}/composition-{name}.yaml"] = text
-    return files
+            text = _without_shared_text(_as_staged(composition.data), api, compositions)
+            compositions[f"{place}/composition-{name}.yaml"] = text
+    # A workspace's own templates/apis.yaml may know nothing of the subchart.
+    if SUBCHART["name"] not in (it.get("name") for it in blueprint.chart.get("dependencies") or ()):
+        return files | compositions
+    compositions["Chart.yaml"] = dump({"apiVersion": "v2"} | SUBCHART)
+    return files | {_IN_SUBCHART + name: text for name, text in compositions.items()}
 
 
 def write_chart(blueprint: Blueprint, folder: Path) -> None:
@@ -104,7 +110,8 @@ def templated_documents(chart: Chart | Path, stage: str, values: Json) -> list[D
     """As `template_chart`, and each object's file is its template's path in the chart."""
     files = chart.files if isinstance(chart, Chart) else _read(chart)
     helm = tools.fingerprint("helm")
-    texts = [text for name, text in files.items() if not name.startswith(("apis/", "shared/"))]
+    never_run = ("apis/", "shared/", _IN_SUBCHART)
+    texts = [text for name, text in files.items() if not name.startswith(never_run)]
     actions = (it for text in (*texts, dump(values).encode()) for it in _ACTION.findall(text))
     run = functools.partial(_helm_template, chart, stage, values)
     if helm is None or not files or any(map(_UNREPEATABLE.search, actions)):
@@ -145,7 +152,8 @@ def package_chart(chart: Path) -> bytes:
 @kept
 def release_size(files: dict[str, str], objects: list[Json]) -> int:
     """Estimate the bytes of the Secret in which Helm keeps a release: the chart and its output."""
-    stored = {name: base64.b64encode(files[name].encode()).decode() for name in sorted(files)}
+    own = sorted(name for name in files if not name.startswith("charts/"))  # not a subchart's
+    stored = {name: base64.b64encode(files[name].encode()).decode() for name in own}
     record = json.dumps([stored, dump_all(objects)], ensure_ascii=False)
     return len(base64.b64encode(zlib.compress(record.encode(), level=9)))
 

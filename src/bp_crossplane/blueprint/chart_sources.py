@@ -1,18 +1,23 @@
 """The chart's own files, with each family's values, schema, templates and notes added."""
 
 import dataclasses
+import hashlib
 import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from bp_crossplane.blueprint.families import Family, read_source
+from bp_crossplane.blueprint.model import SUBCHART
 from bp_crossplane.blueprint.places import CHART
 from bp_crossplane.blueprint.values import Validator, overlay, value_violations
 from bp_crossplane.manifests import FindingsError, Json, dump, parse_source, read_text
-from bp_crossplane.workspace import Workspace
+from bp_crossplane.workspace import Workspace, installed_source
 
-_VALUES, _SCHEMA = "values.yaml", "values.schema.json"
+_VALUES, _SCHEMA, _APIS = "values.yaml", "values.schema.json", "templates/apis.yaml"
+# The hashes of that template in 0.1.0 and 0.1.1. Today's takes the place of an unchanged copy,
+# since it renders the same objects and leaves more room in Helm's Secret.
+_EARLIER_APIS = ("c043d68c1c84e8cc", "4d561ff191e7533e")
 # The lines below `values:` in a family.yaml, whose comments document the chart.
 _VALUES_BLOCK = re.compile(r"(?m)^values:\n((?:\n*[ ].*\n)+)")
 
@@ -58,7 +63,15 @@ def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json)
             for name in (*packages.get("functions", ()), *packages["providers"]):
                 reference = {"$ref": f"#/definitions/{definition}"}
                 by_name.setdefault("properties", {}).setdefault(name, reference)
-    files[_SCHEMA] = json.dumps(schema, indent=2) + "\n"
+    if hashlib.sha256(files.get(_APIS, "").encode()).hexdigest().startswith(_EARLIER_APIS):
+        files[_APIS] = read_text(installed_source(f"{CHART}/{_APIS}"))
+    staged_schema = schema
+    if (subchart := SUBCHART["name"]) in files.get(_APIS, ""):
+        others = [it for it in metadata.get("dependencies") or () if it.get("name") != subchart]
+        metadata["dependencies"] = [*others, SUBCHART | {"repository": ""}]
+        added = {"type": "object", "description": "Helm adds this for the subchart."}
+        staged_schema = schema | {"properties": properties | {subchart: added}}
+    files[_SCHEMA] = json.dumps(staged_schema, indent=2) + "\n"
     return ChartSources(files, origins, metadata, values, schema)
 
 

@@ -13,6 +13,8 @@ from bp_crossplane.workspace import is_installed
 
 GROUP = "compose.openova.io"
 CHART_NAME = "bp-crossplane"
+# The subchart that holds the Compositions. templates/apis.yaml says why.
+SUBCHART = {"name": "bp-compositions", "version": "1.0.0"}
 FAMILY_LABEL = "catalyst.openova.io/composition-family"
 ID_FIELD = f"{GROUP}/id-field"
 STAGES = ("apis", "configs")

@@ -1,6 +1,7 @@
 """The folder that a task works on."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,12 @@ from bp_crossplane.workspace.installation import installed_source
 
 # The key of bootstrap.toml that lays a workspace's sources over the installed ones.
 LAYER_KEY = "layer-sources"
+
+# Hidden files, and what Python, editors, merges and Windows leave beside a source.
+_LITTER = re.compile(
+    r"\..*|__pycache__|#.*#|.*(~|\.(bak|orig|rej|swp|tmp)|Zone\.Identifier)|Thumbs\.db|desktop\.ini",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -154,4 +161,4 @@ def _is_within(path: str, folder: str) -> bool:
 
 
 def _is_source(name: str) -> bool:
-    return not (name.startswith(".") or name.endswith("~") or name == "__pycache__")
+    return not _LITTER.fullmatch(name)

@@ -36,6 +36,8 @@ from bp_crossplane.workspace import Workspace
 _MOST_READABLE_PLANS = 4
 # A service with longer data in a plan has it stored once, and compressed.
 _LONGEST_READABLE_PLAN = 8_000
+# Helm's compression looks back 32 KiB. A longer Composition shares nothing with the one before.
+_HELM_WINDOW = 28_000
 _COMPONENT = {"catalyst.openova.io/component": "crossplane"}
 _TAKEN_STATUS = (*OWN_STATUS, "conditions", "connectionDetails", "claimConditionTypes")
 _COLUMNS = [
@@ -140,10 +142,10 @@ class _Assembler:
         script, longest = self.script, max(data.values(), key=len)
         if len(longest) > _LONGEST_READABLE_PLAN:
             script = script.with_model(name, "PLAN_JSON", longest)
+        texts = {key: self._text(script, name, each) for key, each in data.items()}
         compositions = {
             plans[plan.name]["name"]: _document(
-                _composition(service, plans[plan.name], script.text(PLAN_JSON=data[plan.name])),
-                plan.place,
+                _composition(service, plans[plan.name], texts[plan.name]), plan.place
             )
             for plan in sorted(service.plans, key=lambda plan: plan.name)
         }
@@ -156,6 +158,14 @@ class _Assembler:
             shared_text=script.sections,
             warnings=tuple(sorted(set(findings[known:]))),
         )
+
+    def _text(self, script: Bundle, name: str, data: str) -> str:
+        """A plan's script. One that is too unlike its service's model becomes its own model."""
+        text = script.text(PLAN_JSON=data)
+        if script.models and len(text) > _HELM_WINDOW:
+            own = self.script.with_model(name, "PLAN_JSON", data).text(PLAN_JSON=data)
+            return min(text, own, key=len)
+        return text
 
     def _resources(self, plan: Plan) -> dict[str, Resource]:
         return {
