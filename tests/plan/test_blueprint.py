@@ -87,6 +87,17 @@ def test_a_fleets_own_offering_is_released_with_chart_version(repo):
     assert plan.exit_code == 0
 
 
+def test_a_pinned_version_is_found_in_a_bootstrap_that_windows_saved(repo):
+    text = (repo.root / "bootstrap.toml").read_text()
+    repo.inputs(f'"^{VERSION}"', '"7.0.0"')
+    for version in ("7.0.0", "7.0.1"):
+        saved = f'chart-version = "{version}"\n{text}'
+        (repo.root / "bootstrap.toml").write_text(saved, encoding="utf-8-sig", newline="\r\n")
+        repo.commit()
+    repo.inputs('"7.0.0"', '"7.0.1"')
+    assert ("version", "7.0.0", "7.0.1") in fields_of(repo.plan())
+
+
 def test_a_changed_pin_and_a_changed_default_value_show(owner):
     family = "platform/crossplane/families/hetzner/family.yaml"
     owner.replace(family, "provider-hetzner:v", "provider-hetzner:v9")

@@ -6,7 +6,7 @@
   `composed` compare the outcomes. `objects` judges every other object.
 - `delivery`, `redirects`, `variables` and `copies` judge what Flux does, and `planes` and
   `handover` a switch of planes.
-- `versioning` and `compatibility` judge the chart itself. `model` has the result.
+- `chart`, `versioning` and `compatibility` judge the chart itself. `model` has the result.
 """
 
 from bp_crossplane.plan.model import (
