@@ -40,13 +40,20 @@ def test_by_default_it_listens_on_loopback_and_takes_vshns_forms():
     assert other.metrics_domain == "m"
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_a_setting_from_a_file_may_keep_its_line_end(end):
-    settings = read_settings({name: value + end for name, value in LEAST.items()})
+@pytest.mark.parametrize("saved", ["{}\n", "{}\r", "\ufeff{}\r\n"])
+def test_a_setting_from_a_file_may_keep_its_mark_and_line_end(saved):
+    settings = read_settings({name: saved.format(value) for name, value in LEAST.items()})
     assert settings == read_settings(LEAST)
-    login = ":".join(LOGIN[name] for name in ("OSB_USERNAME", "OSB_PASSWORD"))
-    for sent in (login, login + end):
+    user, password = LOGIN["OSB_USERNAME"], LOGIN["OSB_PASSWORD"]
+    for sent in (f"{user}:{password}", f"{user}:{saved.format(password)}"):
         assert Logins(settings.login).principal(f"Basic {base64.b64encode(sent.encode()).decode()}")
+
+
+def test_keys_that_are_not_valid_json_are_refused_by_line(tmp_path):
+    (keys := tmp_path / "keys.json").write_text('{"keys": [],\n}')
+    login = read_settings(LEAST | {"OSB_JWT_KEYS_JWK_URL": keys.as_uri()}).login
+    with pytest.raises(InputError, match="OSB_JWT_KEYS_JWK_URL gives no valid JSON; mend line 2"):
+        Logins(login)
 
 
 def test_a_body_may_begin_with_a_byte_order_mark():
@@ -136,6 +143,12 @@ def test_a_cluster_that_fails_is_never_taken_for_an_absent_object(bare_apiserver
         with pytest.raises(ClusterError, match=words) as failed:
             cluster.get(SECRETS.within("default"), "absent")
         assert failure(failed.value).status == 503
+
+
+def test_a_missing_namespace_is_named(bare_apiserver):
+    cluster = connect(str(bare_apiserver.kubeconfig))
+    with pytest.raises(ClusterError, match="the namespace absent does not exist"):
+        cluster.create(SECRETS.within("absent"), {"metadata": {"name": "a"}})
 
 
 def test_the_client_pages_escapes_names_and_writes_only_what_it_has_read(shop, monkeypatch):

@@ -131,7 +131,10 @@ def _instance(resource: Json, entry: Json) -> Instance:
     path = printable(f"{module}.") if module else ""
     if not _IS_MODULE.fullmatch(path):
         raise _DamagedError("module")
-    is_data = _field(resource, "mode", str) not in ("managed", "")
+    # A mode that we do not know may own its resource.
+    if (mode := _field(resource, "mode", str)) not in ("", "managed", "data", "ephemeral"):
+        raise _DamagedError("mode")
+    is_data = mode not in ("managed", "")
     name = f"{'data.' if is_data else ''}{resource['type']}.{resource['name']}"
     # With for_each on a provider, each instance names its own.
     provider = _field(entry, "provider", str) or _field(resource, "provider", str)

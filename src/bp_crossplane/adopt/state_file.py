@@ -74,7 +74,7 @@ def _load(text: str, file: str) -> Any:
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":
             problem = f"has more text after its JSON, on line {error.lineno}"
-        elif "\n" not in text[error.pos :]:
+        elif "\n" not in (rest := text[error.pos :]) and rest != "}":
             problem = f"is truncated: its JSON breaks off on line {error.lineno}"
         else:
             problem = f"is not valid JSON on line {error.lineno}"

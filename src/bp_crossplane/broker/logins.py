@@ -1,6 +1,7 @@
 """Tells who sent a request, from its Authorization header."""
 
 import base64
+import codecs
 import hmac
 import json
 import logging
@@ -49,8 +50,9 @@ class Logins:
     def _basic(self, proof: str) -> str | None:
         expected = f"{self._login.username}:{self._login.password}".encode(errors="surrogateescape")
         try:
-            # A platform may read the password from the same file, with its line end.
+            # A platform may read the password from the same file, with its mark and line end.
             given = base64.b64decode(proof, validate=True).rstrip(b"\r\n")
+            given = given.replace(b":" + codecs.BOM_UTF8, b":", 1).removeprefix(codecs.BOM_UTF8)
         except ValueError:
             return None
         return self._login.username if hmac.compare_digest(given, expected) else None
@@ -100,6 +102,8 @@ def _read_keys(login: Login) -> list[Any]:
         content = _download(name, url)
         try:
             found = [key for key in parse(content) if _algorithms(key)]
+        except json.JSONDecodeError as error:
+            raise InputError(f"{name} gives no valid JSON; mend line {error.lineno}") from None
         except (jwt.PyJWTError, UnsupportedAlgorithm, ValueError, TypeError, AttributeError):
             found = []
         if not found:

@@ -44,8 +44,9 @@ class Settings:
 
 
 def read_settings(environment: Mapping[str, str]) -> Settings:
-    """An empty variable counts as unset. The line end that a file gives a value is dropped."""
-    env = {name: value for name, it in environment.items() if (value := it.rstrip("\r\n"))}
+    """An empty variable counts as unset. A file's byte order mark and line end are dropped."""
+    cleaned = ((name, it.removeprefix("\ufeff").rstrip("\r\n")) for name, it in environment.items())
+    env = {name: value for name, value in cleaned if value}
     login = _login(env)
     namespace = env.get("OSB_NAMESPACE", "")
     if not re.fullmatch(r"(?!-)[-a-z0-9]{1,63}(?<!-)", namespace):
