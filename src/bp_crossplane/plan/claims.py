@@ -73,12 +73,11 @@ class Claims:
             if heir and heir.external_name and not claim.external_name:
                 self.before.known_ids[identity] = heir.external_name
         self.before.known_ids |= _ids_passed_down(head, old)
-        for key, claim in new.items():
-            if (delivery := self._delivery) and lifts_protection(claim):
-                live = delivery.live(claim.document.data)
-                self.before.pasts[key] = live and protected_versions(
-                    old[key], live, delivery.history
-                )
+        if delivery := self._delivery:
+            for key in (key for key, claim in new.items() if lifts_protection(claim)):
+                live = delivery.live(new[key].document.data)
+                versions = protected_versions(old[key], live, delivery.history) if live else None
+                self.before.pasts[key] = versions
 
     def changes(self) -> list[Change]:
         unlisted = self._head.unlisted_claims() if self._removed else {}
