@@ -11,6 +11,7 @@ from bp_crossplane.status.conditions import (
     condition,
     printable,
     provider_words,
+    texts_in,
     without_secrets,
 )
 from bp_crossplane.status.model import Problem, Severity, Subject
@@ -44,14 +45,16 @@ class Claim:
     # The releases of Crossplane itself and of the ProviderConfigs.
     core: tuple[Identity, ...]
     configs: tuple[Identity, ...]
+    # The names of the fields that a kind table marks sensitive.
+    sensitive: frozenset[str]
 
     def problems(self) -> list[Problem]:
         """Return nothing if it is Ready, and otherwise its own problem followed by its causes."""
         below = self.snapshot.below(self.obj)
-        resources = [obj for _, obj in below]
         # Crossplane, an admission policy or a user's script may quote a resource too.
+        secrets = [it for _, obj in below for it in texts_in(obj, self.sensitive.__contains__)]
         return [
-            dataclasses.replace(each, message=without_secrets(each.message, resources))
+            dataclasses.replace(each, message=without_secrets(each.message, secrets))
             for each in self._problems(below)
         ]
 

@@ -1,7 +1,7 @@
 """Reads an object's conditions, and makes a controller's words fit to be shown."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -58,26 +58,34 @@ def provider_words(resource: Json, message: str) -> str:
     """Quote a managed resource's error, which no script has cleared of secrets."""
     if "╷" in message:  # Terraform's progress comes before its errors.
         message = message[message.index("╷") :]
-    line = without_secrets(_DECORATION.sub(" ", message), [resource], is_quote=True)
+    secrets = texts_in(resource, is_sensitive_name)
+    long_words = [word for text in secrets for word in _words(text) if len(word) >= 4]
+    line = without_secrets(_DECORATION.sub(" ", message), [*secrets, *long_words])
     return printable(_TOKEN.sub("***", line))
 
 
-def without_secrets(text: str, resources: Iterable[Json], *, is_quote: bool = False) -> str:
-    """Hide what a text repeats of the resources' sensitive fields, such as a server's user data.
-
-    It goes word by word, since an error may quote only a part, or quote it with escapes. Two words
-    that follow each other in a secret are hidden, and so is a secret of one word. If the text is a
-    provider's alone (`is_quote`), so is each word of four letters or more.
-    """
-    secrets = [
-        [word for _, word in _WORD.findall(value)]
-        for resource in resources
+def texts_in(resource: Json, is_wanted: Callable[[str], bool]) -> list[str]:
+    """Return the texts that a managed resource has below fields with a wanted name."""
+    return [
+        value
         for path, value in leaves(field(resource, "spec", "forProvider"))
-        if isinstance(value, str) and any(is_sensitive_name(str(step)) for step in path)
+        if isinstance(value, str) and any(is_wanted(str(step)) for step in path)
     ]
-    pairs = {pair for words in secrets for pair in pairwise(words)}
-    alone = {it for words in secrets for it in words if len(words) == 1 or (is_quote and it[3:])}
+
+
+def without_secrets(text: str, secrets: Iterable[str]) -> str:
+    """Hide any two words that follow each other in a secret, and a secret of one word.
+
+    It goes by words, since an error may quote only a part, or quote it with escapes.
+    """
+    split = list(map(_words, secrets))
+    alone = {words[0] for words in split if len(words) == 1}
+    pairs = {pair for words in split for pair in pairwise(words)}
     found = list(_WORD.finditer(text))
     hidden = {each.start() for each in found if each[2] in alone}
     hidden |= {it.start() for a, b in pairwise(found) if (a[2], b[2]) in pairs for it in (a, b)}
     return _WORD.sub(lambda each: f"{each[1]}***" if each.start() in hidden else each[0], text)
+
+
+def _words(text: str) -> list[str]:
+    return [word for _, word in _WORD.findall(text)]

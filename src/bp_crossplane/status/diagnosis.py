@@ -107,6 +107,9 @@ class Diagnosis:
     def _claims(self, snapshot: Snapshot, delivery: Delivery) -> Iterator[Claim]:
         providers = [Identity.of(each) for each in snapshot.of_kind(PACKAGES[1])]
         core, configs = (delivery.releases(it) for it in ("crossplane", "bp-crossplane-configs"))
+        tables = self._blueprint.tables.values()
+        fields = (each for table in tables for each in table.for_provider.items())
+        sensitive = frozenset(name for name, facts in fields if facts.sensitive)
         for identity, obj in snapshot.objects.items():
             if identity[:2] not in snapshot.xrds or _is_composed(obj):
                 continue
@@ -120,6 +123,7 @@ class Diagnosis:
                 tuple(each for each in providers if own is None or each.name in own),
                 core,
                 configs,
+                sensitive,
             )
 
     def _is_extra(self, claim: Claim) -> bool:
