@@ -92,13 +92,7 @@ def fleet(installed, started, tmp_path):
 
 
 def test_a_hetzner_kind_is_added_beside_ours_and_adopted(fleet):
-    # The page's example is a kind that we ship, so it gets a name of its own.
-    files = {
-        name.replace("hetzner-placement", "hetzner-spread"): text.replace(
-            "HetznerPlacement", "HetznerSpread"
-        )
-        for name, text in files_of(API_PAGE).items()
-    }
+    files = files_of(API_PAGE)
     sources = [name for name in files if not name.startswith(("examples/", "tests/"))]
     assert len(sources) == 5 and all(name.startswith("platform/crossplane/") for name in sources)
     write_sources(fleet.root, files)
