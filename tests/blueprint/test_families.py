@@ -26,6 +26,15 @@ CONFIG = "platform/crossplane/families/toy/templates/config.yaml"
 XRD = "platform/crossplane/compositions/xrd-toy-bucket.yaml"
 SCRIPT = "platform/crossplane/functions/toy-bucket.py"
 TABLE = "platform/crossplane/kinds/toy.yaml"
+UNREFERENCEABLE = """
+apiVersion: apiextensions.crossplane.io/v1
+kind: CompositeResourceDefinition
+metadata: {name: xtoys.toy.example.org, labels: {catalyst.openova.io/composition-family: toy}}
+spec:
+  group: toy.example.org
+  names: {kind: XToy, plural: xtoys}
+  versions: [{name: v1, served: true, referenceable: false}]
+"""
 
 
 def findings_of(workspace):
@@ -232,6 +241,24 @@ def test_a_stage_is_checked_however_it_is_compared(action, is_wrong):
     text = f'# eq .Values.stage "text"\n{{{{- {action} }}}}'
     lines = [line for line, _ in stage_faults(text, ["stage", "toy"])]
     assert lines == [text.count("\n") + 1] * is_wrong
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "words"),
+    [
+        ("platform/crossplane/packages.yaml", "providers: [a]", "providers"),
+        ("charts/bp-crossplane/Chart.yaml", "name: a", '"version" is a required'),
+        ("charts/bp-crossplane/values.yaml", "toy: true", "toy must be a map"),
+        ("charts/bp-crossplane/values.schema.json", '{"type": "objet"}', "not a usable JSON"),
+        (FAMILY, "cloud:\n  name:\u00a0toy\n", "no-break space"),
+        (XRD, "@{ 1 / 0 }@", "division by zero"),
+        (XRD, UNREFERENCEABLE, "make one referenceable"),
+    ],
+)
+def test_a_source_that_nothing_can_be_built_from_is_named(tmp_path, file, text, words):
+    [finding] = findings_of(write_sources(tmp_path, TOY | {file: text}, layered=True))
+
+    assert finding.file.endswith(file) and words in finding.message
 
 
 def test_a_value_may_have_a_schema_and_no_default(tmp_path):

@@ -78,6 +78,19 @@ def test_a_copied_chart_ships_todays_scripts_and_each_object_once(release, tmp_p
     assert differing == {"provider-busbar", "bp-crossplane-provider-busbar"}
 
 
+def test_an_edited_template_of_the_apis_is_kept_and_still_finds_them(release, tmp_path):
+    workspace = copied(release, tmp_path, CHART)
+    path = tmp_path / CHART / "templates/apis.yaml"
+    path.write_text(path.read_text().replace("{{ $text |", "mine: 1\n{{ $text |"))
+
+    objects = rendered(load_blueprint(workspace)).values()
+
+    assert {it["kind"] for it in objects if "mine" in it} == {
+        "CompositeResourceDefinition",
+        "Composition",
+    }
+
+
 def test_what_was_removed_from_a_copy_stays_away_and_a_new_family_joins(release, tmp_path):
     copied(release, tmp_path, CHART, f"{PLATFORM}/packages.yaml")
     (tmp_path / CHART / "templates/hetzner-config.yaml").unlink()

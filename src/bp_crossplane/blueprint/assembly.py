@@ -147,6 +147,9 @@ def _if_faultless(schema: object) -> Json | None:
 
 def _check_schemas(xrd: Document) -> tuple[Finding, ...]:
     """Refuse a schema that no CRD can be made of, drop its empty keywords, and return warnings."""
+    if not any(version["referenceable"] for version in xrd.data["spec"]["versions"]):
+        message = "Compositions need a version to refer to; make one referenceable"
+        raise FindingsError([xrd.finding(("spec", "versions"), "blueprint", message)])
     found: list[Finding] = []
     for index, version in enumerate(xrd.data["spec"]["versions"]):
         place = Place(xrd, ("spec", "versions", index, "schema", "openAPIV3Schema"), found)

@@ -50,9 +50,11 @@ def chart_files(blueprint: Blueprint) -> dict[str, str]:
             text = _without_shared_text(_as_staged(composition.data), api, compositions)
             compositions[f"{place}/composition-{name}.yaml"] = text
     # A workspace's own templates/apis.yaml may know nothing of the subchart.
-    if SUBCHART["name"] not in (it.get("name") for it in blueprint.chart.get("dependencies") or ()):
+    if SUBCHART not in (blueprint.chart.get("dependencies") or ()):
         return files | compositions
-    compositions["Chart.yaml"] = dump({"apiVersion": "v2"} | SUBCHART)
+    # As Helm writes it when it packs the chart, so that a published chart compares equal.
+    metadata = {"apiVersion": "v2", "name": SUBCHART["name"], "version": SUBCHART["version"]}
+    compositions["Chart.yaml"] = dump(metadata)
     return files | {_IN_SUBCHART + name: text for name, text in compositions.items()}
 
 

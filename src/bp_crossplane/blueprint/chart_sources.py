@@ -10,14 +10,16 @@ from pathlib import Path
 from bp_crossplane.blueprint.families import Family, read_source
 from bp_crossplane.blueprint.model import SUBCHART
 from bp_crossplane.blueprint.places import CHART
-from bp_crossplane.blueprint.values import Validator, overlay, value_violations
+from bp_crossplane.blueprint.values import Validator, check_source, overlay, value_violations
 from bp_crossplane.manifests import FindingsError, Json, dump, parse_source, read_text
 from bp_crossplane.workspace import Workspace, installed_source
 
-_VALUES, _SCHEMA, _APIS = "values.yaml", "values.schema.json", "templates/apis.yaml"
+_METADATA, _VALUES, _SCHEMA = "Chart.yaml", "values.yaml", "values.schema.json"
+_APIS = "templates/apis.yaml"
 # The hashes of that template in 0.1.0 and 0.1.1. Today's takes the place of an unchanged copy,
 # since it renders the same objects and leaves more room in Helm's Secret.
 _EARLIER_APIS = ("c043d68c1c84e8cc", "4d561ff191e7533e")
+_SUBCHART_VALUES = {SUBCHART["name"]: {"description": "Helm adds this for the subchart."}}
 # The lines below `values:` in a family.yaml, whose comments document the chart.
 _VALUES_BLOCK = re.compile(r"(?m)^values:\n((?:\n*[ ].*\n)+)")
 
@@ -36,10 +38,13 @@ class ChartSources:
 
 def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json) -> ChartSources:
     origins = workspace.files(CHART)
-    metadata, values, schema = (
-        read_source(workspace, origins, CHART, name).data
-        for name in ("Chart.yaml", _VALUES, _SCHEMA)
-    )
+    documents = [read_source(workspace, origins, CHART, it) for it in (_METADATA, _VALUES, _SCHEMA)]
+    check_source(documents[0], "chart", "blueprint")
+    metadata, values, schema = (document.data for document in documents)
+    try:
+        Validator(schema)
+    except ValueError as error:
+        raise FindingsError([documents[2].finding((), "blueprint", _unusable(error))]) from None
     files = {name: workspace.read_text(path) for name, path in origins.items()}
     properties = schema.setdefault("properties", {})
     families = list(families)
@@ -50,6 +55,9 @@ def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json)
         own = {"enabled": False} | family.document.data.get("values", {})
         if family.key not in values:
             files[_VALUES] += f"\n{_values_text(family, own)}"
+        if not isinstance(values.get(family.key), dict | None):
+            message = f"{family.key} must be a map, such as {{enabled: true}}; mend it"
+            raise FindingsError([documents[1].finding((family.key,), "blueprint", message)])
         values[family.key] = overlay(own, values.get(family.key) or {})
         _add_schema(schema, family, own)
         for name, path in family.files.items():
@@ -60,19 +68,23 @@ def load_chart(workspace: Workspace, families: Iterable[Family], packages: Json)
         files[_VALUES] = dump(values)
     for value, definition in (("overrides", "package"), ("runtimes", "runtime")):
         if by_name := properties.get("packages", {}).get("properties", {}).get(value):
-            for name in (*packages.get("functions", ()), *packages["providers"]):
+            for name in (*(packages.get("functions") or ()), *packages["providers"]):
                 reference = {"$ref": f"#/definitions/{definition}"}
                 by_name.setdefault("properties", {}).setdefault(name, reference)
+    added = _SUBCHART_VALUES if _add_subchart(files, metadata) else {}
+    files[_SCHEMA] = json.dumps(schema | {"properties": properties | added}, indent=2) + "\n"
+    return ChartSources(files, origins, metadata, values, schema)
+
+
+def _add_subchart(files: dict[str, str], metadata: Json) -> bool:
+    """Declare the Compositions' subchart, unless an edited templates/apis.yaml does not read it."""
     if hashlib.sha256(files.get(_APIS, "").encode()).hexdigest().startswith(_EARLIER_APIS):
         files[_APIS] = read_text(installed_source(f"{CHART}/{_APIS}"))
-    staged_schema = schema
-    if (subchart := SUBCHART["name"]) in files.get(_APIS, ""):
-        others = [it for it in metadata.get("dependencies") or () if it.get("name") != subchart]
-        metadata["dependencies"] = [*others, SUBCHART | {"repository": ""}]
-        added = {"type": "object", "description": "Helm adds this for the subchart."}
-        staged_schema = schema | {"properties": properties | {subchart: added}}
-    files[_SCHEMA] = json.dumps(staged_schema, indent=2) + "\n"
-    return ChartSources(files, origins, metadata, values, schema)
+    if SUBCHART["name"] not in files.get(_APIS, ""):
+        return False
+    others = [it for it in metadata.get("dependencies") or () if it != SUBCHART]
+    metadata["dependencies"] = [*others, dict(SUBCHART)]
+    return True
 
 
 def _values_text(family: Family, own: Json) -> str:
@@ -96,9 +108,7 @@ def _add_schema(schema: Json, family: Family, values: Json) -> None:
     try:
         validator = Validator(shared | {"properties": {family.key: own}})
     except ValueError as error:
-        problem = str(error).partition("\n")[0]
-        message = f"valuesSchema is not a usable JSON Schema: {problem}; mend it"
-        raise family.fault(("valuesSchema",), message) from None
+        raise family.fault(("valuesSchema",), _unusable(error, "valuesSchema")) from None
     if faults := list(value_violations(validator, {family.key: values})):
         raise FindingsError(
             family.document.finding(("values", *it.path[1:]), "family", it.message) for it in faults
@@ -113,6 +123,11 @@ def _add_schema(schema: Json, family: Family, values: Json) -> None:
             "then": _having("cluster", _having("name", {"minLength": 1})),
         }
         schema.setdefault("allOf", []).append(rule)
+
+
+def _unusable(error: ValueError, what: str = "this") -> str:
+    problem = str(error).partition("\n")[0]
+    return f"{what} is not a usable JSON Schema: {problem}; mend it"
 
 
 def _having(name: str, schema: Json) -> Json:

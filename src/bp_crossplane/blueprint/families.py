@@ -166,8 +166,10 @@ def _clashes(families: list[Family]) -> Iterator[Finding]:
 
 def load_packages(workspace: Workspace, families: dict[str, Family] | None = None) -> Json:
     """Return packages.yaml with the families' providers. A pin in that file outranks a family's."""
-    packages = read_object(workspace, workspace.source(PACKAGES)).data
-    providers = {name: dict(pin) for name, pin in packages.get("providers", {}).items()}
+    document = read_object(workspace, workspace.source(PACKAGES))
+    check_source(document, "packages", "blueprint", called="file")
+    packages = document.data
+    providers = {name: dict(pin) for name, pin in (packages.get("providers") or {}).items()}
     pinned_by: dict[str, Family] = {}
     families = load_families(workspace) if families is None else families
     # A copy of the first release's file lists our providers itself, and may have dropped one.

@@ -35,9 +35,9 @@ def load_blueprint(
 def describe_sources(workspace: Workspace) -> list[tuple[str, str, bytes | None]]:
     """All that assembling depends on: each file's path, its name in findings, and its content."""
     families = (f"{places.FAMILIES}/{name}" for name in workspace.subfolders(places.FAMILIES))
-    folders = [places.CHART, places.COMPOSITIONS, places.OFFERINGS, *families]
-    # A workspace's own copy of these two is completed from the installed one.
-    completed = [places.FUNCTIONS, places.KINDS]
+    folders = [places.COMPOSITIONS, places.OFFERINGS, *families]
+    # A workspace's own copy of these may be completed from the installed one.
+    completed = [places.CHART, places.FUNCTIONS, places.KINDS]
     paths = [path for each in (*folders, *completed) for path in workspace.files(each).values()]
     paths.append(workspace.source(places.PACKAGES))
     if any((workspace.root / each).exists() for each in (*folders, *completed, places.PACKAGES)):

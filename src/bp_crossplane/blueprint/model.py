@@ -14,7 +14,7 @@ from bp_crossplane.workspace import is_installed
 GROUP = "compose.openova.io"
 CHART_NAME = "bp-crossplane"
 # The subchart that holds the Compositions. templates/apis.yaml says why.
-SUBCHART = {"name": "bp-compositions", "version": "1.0.0"}
+SUBCHART = {"name": "bp-compositions", "version": "1.0.0", "repository": ""}
 FAMILY_LABEL = "catalyst.openova.io/composition-family"
 ID_FIELD = f"{GROUP}/id-field"
 STAGES = ("apis", "configs")
@@ -55,11 +55,14 @@ class Api:
         return self.claim_kind or self.composite_kind
 
     @property
+    def version(self) -> Json:
+        """The XRD's entry for the version that Compositions refer to."""
+        return dict(next(it for it in self.xrd.data["spec"]["versions"] if it["referenceable"]))
+
+    @property
     def schema(self) -> Json:
-        """The schema of the version that Compositions refer to."""
-        versions = self.xrd.data["spec"]["versions"]
-        version = next(each for each in versions if each["referenceable"])
-        return dict(version["schema"]["openAPIV3Schema"])
+        """The schema of that version."""
+        return dict(self.version["schema"]["openAPIV3Schema"])
 
     def identity(self, obj: Json) -> Identity:
         """Identify one of its claims, or one of its composites, which have no namespace."""

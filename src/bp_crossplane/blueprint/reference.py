@@ -36,10 +36,9 @@ def is_written_by_bp(path: Path) -> bool:
 
 
 def _page(api: Api) -> Iterator[str]:
-    version = api.xrd.data["spec"]["versions"][0]["name"]
     spec, status = (api.schema.get("properties", {}).get(name, {}) for name in ("spec", "status"))
     yield from (notice(), "", f"# {api.kind}", "", api.schema.get("description", ""), "")
-    yield f"API version `{api.group}/{version}`, composite `{api.composite_kind}`."
+    yield f"API version `{api.group}/{api.version['name']}`, composite `{api.composite_kind}`."
     yield from (f"The chart installs it with {_switches(api)}.", "", "## Spec", "")
     fields = list(_fields(spec, ""))
     rows = [

@@ -54,7 +54,9 @@ class Templates:
         file = self._workspace.display(path)
         try:
             text = self._environment.get_template(template).render(name=name)
-        except (jinja2.TemplateError, TypeError) as error:
+        except FindingsError:  # A file could not be read.
+            raise
+        except Exception as error:  # An expression can raise anything.
             raise self._fault(error, path) from error
         try:
             documents = parse_source(text, file)

@@ -10,6 +10,7 @@ from typing import Any
 import jsonschema_rs
 
 from bp_crossplane.kube import Violation
+from bp_crossplane.kube.constraints import ODD_SPACE, has_odd_space
 from bp_crossplane.kube.violations import shown
 from bp_crossplane.manifests import (
     Document,
@@ -49,6 +50,8 @@ class Validator:
             if isinstance(error.kind, _Kind.Enum):  # The library names only the first few.
                 choices = ", ".join(map(json.dumps, error.kind.options))
                 problem = f"{value} is not one of {choices}"
+            if isinstance(error.kind, _Kind.Type) and has_odd_space(error.instance):
+                problem += f"; {ODD_SPACE}"
             is_obscure = isinstance(error.kind, _Kind.Pattern | _Kind.Not)
             if why := is_obscure and self._at(error.schema_path).get("description"):
                 problem = f"{value} does not fit. {why.rstrip('.')}"
@@ -85,10 +88,11 @@ def value_violations(validator: Validator, values: Json) -> Iterator[Violation]:
     return (Violation(path, "chart-values", it) for path, it in validator.faults(values, *forms))
 
 
-def check_source(document: Document, noun: str, rule: str) -> None:
+def check_source(document: Document, noun: str, rule: str, called: str = "") -> None:
     """Refuse a document that does not fit <noun>.schema.yaml."""
-    article = "this" if noun[0] in "aeiou" else "a"
-    forms = f"{article} {noun} has no key {{}}; {{}}", f"this {noun}'s {{}}: {{}}"
+    called = called or noun
+    article = "this" if called[0] in "aeiou" else "a"
+    forms = f"{article} {called} has no key {{}}; {{}}", f"this {called}'s {{}}: {{}}"
     if faults := list(_validator(noun).faults(document.data, *forms)):
         raise FindingsError(document.finding(path, rule, message) for path, message in faults)
 

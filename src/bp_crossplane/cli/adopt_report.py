@@ -1,10 +1,10 @@
 """What `bp adopt` prints: where each resource goes, and what is still to be done in OpenTofu."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bp_crossplane.cli.output import Colour, count, paint
+from bp_crossplane.cli.output import Colour, count, section
 
 if TYPE_CHECKING:
     from bp_crossplane.adopt import Adoption, TakeOver
@@ -39,7 +39,7 @@ def adoption_lines(adoption: "Adoption", removed: str | None, is_state: bool) ->
         "refused": ("Refused, and not written:", "red"),
     }
     for group, (heading, colour) in headings.items():
-        yield from _section(heading, groups[group], colour)
+        yield from section(heading, groups[group], colour)
     blocks = f"the removed blocks in {removed}" if removed else "what --removed FILE writes"
     yield from _resource_steps(adoption, blocks)
     yield from _module_steps(removal, blocks)
@@ -65,11 +65,11 @@ def _resource_steps(adoption: "Adoption", blocks: str) -> Iterator[str]:
     removal = adoption.removal
     in_whole = {each for call in removal.whole_calls for each in call.instances}
     outside = {each.block for each in adoption.entries if each not in in_whole}
-    yield from _section(
+    yield from section(
         f"Once the claims are Ready, delete these resource blocks and apply {blocks}:",
         (block for block in removal.blocks if block in outside),
     )
-    yield from _section(
+    yield from section(
         "These share a block with an instance that stays. Once the claims are Ready, run each\n"
         "command, and take that instance out of its count or for_each:",
         removal.commands,
@@ -77,17 +77,17 @@ def _resource_steps(adoption: "Adoption", blocks: str) -> Iterator[str]:
 
 
 def _module_steps(removal: "Removal", blocks: str) -> Iterator[str]:
-    yield from _section(
+    yield from section(
         "Once the claims are Ready, run these commands first. No removed block can forget one\n"
         "instance of a module, or a module that configures its own providers:",
         removal.module_commands,
     )
-    yield from _section(
+    yield from section(
         f"Once the claims are Ready, delete these module calls and apply {blocks}.\n"
         "Each module is forgotten whole. If one is yours to edit and stays, use --keep-module:",
         map(_to_delete, removal.whole_calls),
     )
-    yield from _section(
+    yield from section(
         "If a module is not yours to edit, delete its call instead. All in these is adopted:",
         (
             _to_delete(call) + (f", after `{call.command}`" * call.has_providers)
@@ -95,7 +95,7 @@ def _module_steps(removal: "Removal", blocks: str) -> Iterator[str]:
             if not call.unadopted
         ),
     )
-    yield from _section(
+    yield from section(
         "Do not delete these module calls, which would destroy what has no claim. If a module is\n"
         "not yours to edit, first deal with what holds it back, and run this again:",
         (
@@ -109,8 +109,3 @@ def _module_steps(removal: "Removal", blocks: str) -> Iterator[str]:
 
 def _to_delete(call: "ModuleCall") -> str:
     return call.address + (", by taking it out of its count or for_each" * call.is_one_instance)
-
-
-def _section(heading: str, items: Iterable[str], colour: Colour = "bold") -> Iterator[str]:
-    if lines := [f"  {item}" for item in items]:
-        yield from (paint(heading, colour), *lines, "")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from bp_crossplane.cli.output import Colour, count, paint
+from bp_crossplane.cli.output import Colour, count, paint, section
 
 if TYPE_CHECKING:
     from bp_crossplane.adopt.native import NativeAdoption
@@ -21,10 +21,9 @@ _HEADINGS: dict[str, tuple[str, Colour]] = {
 
 def native_lines(adoption: "NativeAdoption") -> Iterator[str]:
     for verdict, (heading, colour) in _HEADINGS.items():
-        if entries := [each for each in adoption.entries if each.verdict == verdict]:
-            yield paint(heading, colour)
-            yield from (f"  {_name(each.document)}: {each.detail}" for each in entries)
-            yield ""
+        entries = (each for each in adoption.entries if each.verdict == verdict)
+        lines = (f"{_name(each.document)}: {each.detail}" for each in entries)
+        yield from section(heading, lines, colour)
     if notes := [note for each in adoption.proven for note in each.notes]:
         yield from ("Raising the claims will:", *(f"  {note}" for note in notes), "")
 

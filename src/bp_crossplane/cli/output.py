@@ -4,7 +4,7 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal, TextIO
 
@@ -45,6 +45,12 @@ def use_colour() -> bool:
 def paint(text: str, colour: Colour) -> str:
     """Colours a part of a result, where that is wanted."""
     return f"\x1b[{_CODES[colour]}m{text}\x1b[0m" if use_colour() else text
+
+
+def section(heading: str, items: Iterable[str], colour: Colour = "bold") -> Iterator[str]:
+    """The lines of a heading and its items, or none if there are no items."""
+    if lines := [f"  {item}" for item in items]:
+        yield from (paint(heading, colour), *lines, "")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

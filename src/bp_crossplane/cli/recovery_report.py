@@ -3,23 +3,18 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bp_crossplane.cli.output import count, paint
+from bp_crossplane.cli.output import count, section
+from bp_crossplane.manifests import escape_controls
 
 if TYPE_CHECKING:
     from bp_crossplane.adopt.recovery import Recovery
 
 
 def recovery_lines(recovery: "Recovery") -> Iterator[str]:
-    from bp_crossplane.manifests.findings import escape_controls
-
-    if recovery.recorded:
-        yield paint("IDs recorded, each claim at the level that it has:", "green")
-        yield from (f"  {claim}: {file}" for claim, file in recovery.recorded.items())
-        yield ""
-    if recovery.gaps:
-        yield paint("An empty cluster would not take these back:", "yellow")
-        yield from (f"  {escape_controls(gap)}" for gap in recovery.gaps)
-        yield ""
+    recorded = (f"{claim}: {file}" for claim, file in recovery.recorded.items())
+    yield from section("IDs recorded, each claim at the level that it has:", recorded, "green")
+    gaps = map(escape_controls, recovery.gaps)
+    yield from section("An empty cluster would not take these back:", gaps, "yellow")
     yield (
         f"{count(len(recovery.recorded), 'claim')} recorded, {len(recovery.complete):,} already "
         f"in Git, {len(recovery.refusals):,} refused."

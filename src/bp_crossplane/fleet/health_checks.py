@@ -47,7 +47,7 @@ def with_health_checks(files: dict[str, str], fleet: Fleet, blueprint: Blueprint
 
 
 def _check_of(api: Api) -> Json:
-    version = next(each for each in api.xrd.data["spec"]["versions"] if each["referenceable"])
+    version = api.version
     return {"apiVersion": f"{api.group}/{version['name']}", "kind": checked_kind(api)}
 
 

@@ -114,7 +114,7 @@ def init_fleet(
                 "`bp init --update`"
             )
         if not (workspace.root / ".gitignore").exists():
-            files[".gitignore"] = "/dist/\n"
+            files[".gitignore"] = "/dist/\n/cosign.key\n"
         return write_files(_new_files(workspace, files))
 
 

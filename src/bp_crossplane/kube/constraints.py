@@ -24,6 +24,13 @@ _BOUNDS = (
 )
 _MAX_DESCRIPTION = 300
 
+ODD_SPACE = "it has a no-break space or the like, as pasted text does; type a plain space there"
+
+
+def has_odd_space(value: Any) -> bool:
+    """Whether YAML read a list or a map as text, for the space after its dash or colon."""
+    return isinstance(value, str) and bool(re.match(r"(-|[\w./-]+:)[^\S\x00-\x7f]", value))
+
 
 def wrong_type(node: Node, value: Any, path: FieldPath) -> Violation:
     wanted = (
@@ -36,8 +43,8 @@ def wrong_type(node: Node, value: Any, path: FieldPath) -> Violation:
         fix = "quote it, since YAML reads yes, no, on, off, y and n as booleans"
     elif str in node.types and isinstance(value, int | float):
         fix = "quote it"
-    elif isinstance(value, str) and re.match(r"(-|[\w./-]+:)[^\S\x00-\x7f]", value):
-        fix = "it has a no-break space or the like, as pasted text does; type a plain space there"
+    elif has_odd_space(value):
+        fix = ODD_SPACE
     elif isinstance(value, str) and _reads_as(node, value):
         fix = "remove the quotes"
     elif list in node.types and type(value) in node.items.types:
