@@ -72,6 +72,17 @@ def test_an_outage_is_unsafe_until_it_is_allowed(repo, before, after, why):
     assert repo.plan(allow_destroy=True).exit_code == 0
 
 
+@pytest.mark.parametrize("names", [(None, "a-x1"), ("a-x1", "a-x2"), ("a-x1", None)])
+def test_binding_a_claim_to_another_composite_is_unknown(repo, names):
+    old, new = claim("Volume"), claim("Volume")
+    for each, name in zip((old, new), names, strict=True):
+        ref = {"apiVersion": each["apiVersion"], "kind": "XHetznerVolume", "name": name}
+        each["spec"] |= {"resourceRef": ref} if name else {}
+    plan = repo.goes([old], [new])
+    assert (plan.exit_code, hazards_of(plan)) == (3, ["unknown"])
+    assert "spec.resourceRef" in plan.hazards[0].why
+
+
 def test_removing_the_external_name_changes_nothing_since_crossplane_restores_it(repo):
     plan = repo.goes([claim("Server", adopts="1")], [claim("Server")])
     assert (outline(plan), plan.exit_code) == ([], 0)

@@ -226,7 +226,7 @@ class Claims:
             hazards = (stall or _unknown(doubted, resources.outcome)) + self._twins(claim)
             if prior:
                 prior, doubts = self._existing(identity)
-                hazards += doubts
+                hazards += doubts + _rebinding(prior.claim.obj, claim.obj)
             if (found := self._head.delivered(claim.document.data)) and found.unknown_variables:
                 why = f"Git does not show the value of {some(found.unknown_variables)}"
                 hazards += (Hazard.unknown(why),)
@@ -342,6 +342,13 @@ def _unknown(base: Outcome | None, head: Outcome | None) -> tuple[Hazard, ...]:
         said = base.rendered.condition().get("message", "").rstrip(".")
         why = f"the claim is not Ready in the base ({said}), so what exists is not known"
     return (Hazard(HazardType.UNKNOWN, why, (_IF_UNKNOWN,)),) if why else ()
+
+
+def _rebinding(old: Json, new: Json) -> tuple[Hazard, ...]:
+    """Git shows neither the composite that a claim has now, nor what the named one holds."""
+    was, will_be = (field(each, "spec", "resourceRef", "name") for each in (old, new))
+    why = "a change to spec.resourceRef can bind the claim to another composite, or to a new one"
+    return (Hazard.unknown(why),) if was != will_be else ()
 
 
 def _placed(changes: list[Change], document: Document) -> Iterator[Change]:
