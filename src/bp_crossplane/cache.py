@@ -65,11 +65,11 @@ def kept(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
 
 def recalled(
-    inputs: object, compute: Callable[[], Result], still_holds: Callable[[], bool] = lambda: True
+    inputs: object, compute: Callable[[], Result], keep_if: Callable[[], bool] = lambda: True
 ) -> Result:
     """As `kept`, for work whose `inputs` the caller spells out: all that the result depends on.
 
-    Where the work reads files itself, `still_holds` tells afterwards that none changed meanwhile.
+    `keep_if` is asked after the work. It can refuse a result, as when a file changed meanwhile.
     """
     if os.environ.get("BP_NO_CACHE", "") not in {"", "0"}:
         return compute()
@@ -89,23 +89,24 @@ def recalled(
     result = compute()
     with suppress(OSError, ValueError):
         content = marshal.dumps(result)  # type: ignore[arg-type]
-        if still_holds():
+        if keep_if():
             _store(entry, _checksum(key, content) + content)
     return result
 
 
 def file_digest(path: Path | str) -> bytes | None:
-    """The hash of a regular file's content, or None if there is none to read."""
+    """The hash of a file's content, or None if it cannot be read."""
+    digest = hashlib.sha256()
     try:
-        if os.path.isfile(path):  # noqa: PTH113
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                digest = hashlib.sha256()
-                while block := file.read(2**16):
-                    digest.update(block)
-                return digest.digest()
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            while block := os.read(descriptor, 2**16):
+                digest.update(block)
+        finally:
+            os.close(descriptor)
     except OSError:
-        pass
-    return None
+        return None
+    return digest.digest()
 
 
 def _checksum(key: str, content: bytes) -> bytes:

@@ -28,6 +28,8 @@ KEEP = "helm.sh/resource-policy"
 # Where a step's script stands in a Composition's YAML. templates/apis.yaml knows it too.
 _SCRIPT_INDENT = " " * 10
 _IN_SUBCHART = f"charts/{SUBCHART['name']}/"
+# What Helm writes before each object. A pattern that starts with ^ would be far slower.
+_SOURCE_LINES = re.compile(r"---(?<=\n---)\n# Source: [^/]+/(.*)\n")
 _ACTION = re.compile(rb"\{\{(?!-? ?/\*).*?(?:\}\}|\Z)", re.DOTALL)
 # Helm's functions that ask the clock or chance. What they give is never kept.
 _UNREPEATABLE = re.compile(
@@ -42,13 +44,10 @@ def chart_files(blueprint: Blueprint) -> dict[str, str]:
     files["Chart.yaml"] = dump(blueprint.chart)
     files["packages.yaml"] = dump(blueprint.packages)
     files["offerings/clusters.yaml"] = dump(plan_clusters(blueprint.apis))
-    compositions: dict[str, str] = {}
-    for api in blueprint.apis:
-        place = "apis/" + ".".join(filter(None, (api.family, api.switch)))
-        files[f"{place}/xrd-{api.name}.yaml"] = _as_staged(api.xrd.data)
-        for name, composition in api.compositions.items():
-            text = _without_shared_text(_as_staged(composition.data), api, compositions)
-            compositions[f"{place}/composition-{name}.yaml"] = text
+    # One entry of the cache is quicker to read than one for each object.
+    contents = [_content_of(api) for api in blueprint.apis]
+    xrds, compositions = recalled((__name__, contents), lambda: _api_files(blueprint.apis))
+    files |= xrds
     # A workspace's own templates/apis.yaml may know nothing of the subchart.
     if SUBCHART not in (blueprint.chart.get("dependencies") or ()):
         return files | compositions
@@ -56,6 +55,23 @@ def chart_files(blueprint: Blueprint) -> dict[str, str]:
     metadata = {"apiVersion": "v2", "name": SUBCHART["name"], "version": SUBCHART["version"]}
     compositions["Chart.yaml"] = dump(metadata)
     return files | {_IN_SUBCHART + name: text for name, text in compositions.items()}
+
+
+def _content_of(api: Api) -> object:
+    compositions = {name: each.data for name, each in api.compositions.items()}
+    return api.name, api.family, api.switch, api.xrd.data, compositions, api.shared_text
+
+
+def _api_files(apis: list[Api]) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the XRDs' files, and those of the Compositions and of what their scripts share."""
+    xrds, compositions = {}, dict[str, str]()
+    for api in apis:
+        place = "apis/" + ".".join(filter(None, (api.family, api.switch)))
+        xrds[f"{place}/xrd-{api.name}.yaml"] = _as_staged(api.xrd.data)
+        for name, composition in api.compositions.items():
+            text = _without_shared_text(_as_staged(composition.data), api, compositions)
+            compositions[f"{place}/composition-{name}.yaml"] = text
+    return xrds, compositions
 
 
 def write_chart(blueprint: Blueprint, folder: Path) -> None:
@@ -111,18 +127,19 @@ def template_chart(chart: Chart | Path, stage: str, values: Json) -> list[Json]:
 def templated_documents(chart: Chart | Path, stage: str, values: Json) -> list[Document]:
     """As `template_chart`, and each object's file is its template's path in the chart."""
     files = chart.files if isinstance(chart, Chart) else _read(chart)
-    helm = tools.fingerprint("helm")
+    helm, run = tools.fingerprint("helm"), functools.partial(_helm_template, chart, stage, values)
+    key = ("helm template", helm, files, stage, values)
+    output = recalled(key, run, lambda: _is_repeatable(files, values)) if helm and files else run()
+    parts = _SOURCE_LINES.split(f"\n{output}")
+    named = zip(parts[1::2], parts[2::2], strict=True)
+    return [document for file, text in named for document in parse_source(text, file)]
+
+
+def _is_repeatable(files: dict[str, bytes], values: Json) -> bool:
     never_run = ("apis/", "shared/", _IN_SUBCHART)
     texts = [text for name, text in files.items() if not name.startswith(never_run)]
     actions = (it for text in (*texts, dump(values).encode()) for it in _ACTION.findall(text))
-    run = functools.partial(_helm_template, chart, stage, values)
-    if helm is None or not files or any(map(_UNREPEATABLE.search, actions)):
-        output = run()
-    else:
-        output = recalled(("helm template", helm, files, stage, values), run)
-    parts = re.split(r"(?m)^---\n# Source: [^/]+/(.*)\n", output)
-    named = zip(parts[1::2], parts[2::2], strict=True)
-    return [document for file, text in named for document in parse_source(text, file)]
+    return not any(map(_UNREPEATABLE.search, actions))
 
 
 def _read(folder: Path) -> dict[str, bytes]:

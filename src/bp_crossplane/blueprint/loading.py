@@ -24,7 +24,7 @@ def load_blueprint(
 
     sources = describe_sources(workspace)
     stored = recalled(
-        (__name__, sources), assembled, still_holds=lambda: describe_sources(workspace) == sources
+        (__name__, sources), assembled, keep_if=lambda: describe_sources(workspace) == sources
     )
     blueprint: Blueprint = pickle.loads(stored)
     if version:
@@ -39,11 +39,12 @@ def describe_sources(workspace: Workspace) -> list[tuple[str, str, bytes | None]
     # A workspace's own copy of these may be completed from the installed one.
     completed = [places.CHART, places.FUNCTIONS, places.KINDS]
     paths = [path for each in (*folders, *completed) for path in workspace.files(each).values()]
-    paths.append(workspace.source(places.PACKAGES))
+    single = [workspace.source(places.PACKAGES)]
     if any((workspace.root / each).exists() for each in (*folders, *completed, places.PACKAGES)):
         installed = Workspace(installed_source("."))
         paths += [path for each in completed for path in installed.files(each).values()]
-        paths.append(workspace.root / "bootstrap.toml")  # which may layer the sources
+        single.append(workspace.root / "bootstrap.toml")  # which may layer the sources
+    paths += filter(Path.is_file, single)
     return [(str(path), workspace.display(path), file_digest(path)) for path in paths]
 
 

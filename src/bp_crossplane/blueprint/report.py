@@ -25,7 +25,7 @@ class Deduplicator:
 
     def __init__(self, kinds: Kinds) -> None:
         self._kinds = kinds
-        self._is_valid: dict[tuple[Kind, object], bool] = {}
+        self._is_valid: dict[tuple[Kind, object], bool | None] = {}
 
     def keeps(self, emitted: Emitted) -> bool:
         obj = emitted.obj
@@ -33,9 +33,12 @@ class Deduplicator:
         if kind is None:
             return True
         key = (kind, kind.shape(obj))
-        if (is_valid := self._is_valid.get(key)) is None:
+        if key not in self._is_valid:  # Most shapes of one sovereign never come again.
+            self._is_valid[key] = None
+            return True
+        if self._is_valid[key] is None:
             self._is_valid[key] = not kind.check_schema(obj)
-        return not is_valid
+        return not self._is_valid[key]
 
 
 @dataclasses.dataclass

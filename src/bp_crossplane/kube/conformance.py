@@ -85,7 +85,8 @@ def _kubeconform(samples: list[_Sample], schemas: dict[Kind, Json]) -> _Refusals
         folder = Path(name)
         _write_inputs(folder, samples, schemas)
         flags = ("-strict", "-summary", "-output", "json", "-schema-location", _SCHEMA_LOCATION)
-        result = tools.run("kubeconform", *flags, "objects", cwd=folder, check=False)
+        env = {"GOGC": "400"}  # It ends too soon for collecting garbage to pay.
+        result = tools.run("kubeconform", *flags, "objects", cwd=folder, env=env, check=False)
     try:
         report = json.loads(result.stdout)
         summary, refused = report["summary"], report["resources"]

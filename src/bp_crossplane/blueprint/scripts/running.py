@@ -1,8 +1,10 @@
 """A Composition's script, loaded in this process. Calls share nothing that differs between them."""
 
+import base64
 import functools
 import inspect
 import json
+import re
 from types import CodeType
 from typing import Any
 
@@ -10,6 +12,10 @@ from bp_crossplane.cache import kept
 
 # The chart rewrites this line with a sovereign's values.
 SETTINGS_LINE = 'SETTINGS_JSON = "{}"'
+# Code that a bundle holds compressed. Put in its place, it is compiled once and not on each load.
+_COMPRESSED = re.compile(
+    r"\nexec\(bz2\.decompress\(base64\.b64decode\('''\\\n([A-Za-z0-9+/=\n]*)'''\)\)\)"
+)
 # The bytecode of a `compose` that only passes its arguments on, without and with a docstring.
 _ONLY_RUNS = {
     compile(f"def compose(a, b): {it}run(a, b, build)", "", "exec").co_consts[0].co_code
@@ -80,6 +86,13 @@ def _compiled(text: str, name: str, mode: str) -> CodeType:
     return code
 
 
+@kept
+def _decompressed(lines: str) -> str:
+    import bz2  # Not every Python is built with it.
+
+    return bz2.decompress(base64.b64decode(lines)).decode()
+
+
 def _renamed(code: CodeType, file: str) -> CodeType:
     inner = (_renamed(it, file) if isinstance(it, CodeType) else it for it in code.co_consts)
     return code.replace(co_filename=file, co_consts=tuple(inner))
@@ -89,6 +102,7 @@ def _execute(text: str) -> dict[str, Any]:
     names: dict[str, Any] = {"__name__": "script"}
     if "\nBUNDLED_MODULES = load(" in text:
         names["compile"] = compiled  # for its loader
+        text = _COMPRESSED.sub(lambda found: "\n" + _decompressed(found[1]), text)
     try:
         exec(compiled(text, "<script>", "exec"), names)
     except SystemExit as error:  # It would end bp, perhaps with the code for success.
