@@ -9,7 +9,7 @@ from bp_crossplane.blueprint import Claim
 from bp_crossplane.fleet.rules import ClaimScope
 from bp_crossplane.manifests import Finding, Identity, Json, field, group_of, text_at
 
-from .estate import LABEL_FIELDS, PARAMETERS
+from .estate import LABEL_FIELDS
 
 PROVIDER = "provider-hetzner"
 REQUESTS_PER_HOUR = 3600
@@ -50,7 +50,7 @@ def requests_within_budget(scope: ClaimScope) -> Iterator[Finding]:
 
 
 def _has_labels(claim: Claim) -> bool:
-    return any(field(claim.obj, *PARAMETERS, name) for name in ("labels", *LABEL_FIELDS))
+    return any(field(claim.obj, "spec", "parameters", name) for name in ("labels", *LABEL_FIELDS))
 
 
 def _poll_seconds(values: Json | None) -> float:
