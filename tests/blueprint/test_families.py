@@ -161,6 +161,8 @@ def test_a_mistake_in_its_template_is_reported_there(tmp_path, old, new, severit
         (FAMILY, "{spec.parameters.name}", "{spec.parameters.nme}", "error", "mean name?"),
         (FAMILY, "nameField: spec.", "nameField: spc.", "error", "did you mean spec?"),
         (FAMILY, "scope: fleet", "kinds: [ToyBuckt]", "error", "did you mean ToyBucket?"),
+        (FAMILY, "scope: fleet", "exceptKinds: [ToyBuckt]", "error", "did you mean ToyBucket?"),
+        (FAMILY, "externalNames: fleet", "removalsHeldBy: {ToyBucket: spec.x}", "error", "spec.x"),
         (
             FAMILY,
             "externalNames: fleet",

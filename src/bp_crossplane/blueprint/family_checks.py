@@ -93,15 +93,22 @@ def _unknown_names(family: Family, apis: dict[str, Api]) -> Iterator[tuple[Field
     fields: list[tuple[FieldPath, tuple[str, ...], list[str]]] = [
         (("idFields", kind), ("status", name), [kind]) for kind, name in family.id_fields.items()
     ]
+    for kind, switch in family.removals_held_by.items():
+        fields.append((("removalsHeldBy", kind), tuple(switch.split(".")), [kind]))
     if family.name_field:
         fields.append((("nameField",), family.name_field, [*apis]))
     for index, key in enumerate(family.unique_keys):
+        for kind in (each for each in key.except_kinds if each not in apis):
+            yield ("uniqueKeys", index, "exceptKinds"), _no_such_kind(kind, apis)
         for steps in (key.field, *key.slots):
             entry = "field" if steps == key.field else "what"
             fields.append((("uniqueKeys", index, entry), steps, [*(key.kinds or apis)]))
     for path, steps, kinds in fields:
         if unknown := [kind for kind in kinds if kind not in apis]:
-            at = (*path[:2], "kinds")
-            yield at, f"this family has no claim kind {unknown[0]}; {advice(unknown[0], apis)}"
+            yield (*path[:2], "kinds"), _no_such_kind(unknown[0], apis)
         elif all(faults := [lacking_field(apis[kind], steps) for kind in kinds]):
             yield path, f"a {kinds[0]} {faults[0]}"
+
+
+def _no_such_kind(kind: str, apis: dict[str, Api]) -> str:
+    return f"this family has no claim kind {kind}; {advice(kind, apis)}"
