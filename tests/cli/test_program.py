@@ -27,6 +27,7 @@ def test_bp_and_invoke_list_the_same_tasks(tmp_path):
 def test_every_task_explains_itself_and_its_flags(tmp_path, name):
     task = collect_tasks().tasks[name]
     parameters = task.argspec(task.body).parameters
+    task.get_arguments()  # which must leave the help for the next reader
 
     result = bp(name, "--help", cwd=tmp_path)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from invoke.collection import Collection
 from invoke.context import Context
+from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
 from bp_crossplane.cli import commands
@@ -32,6 +33,13 @@ class Command(Task[Any]):
             for name, parameter in self.argspec(self.body).parameters.items()
             if parameter.default is inspect.Parameter.empty and name not in self.iterable
         ]
+
+    def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
+        help = dict(self.help)
+        try:
+            return super().get_arguments(ignore_unknown_help)
+        finally:
+            self.help = help  # Invoke uses it up, so a second reader would find none.
 
     def arg_opts(self, name: str, default: str, taken_names: set[str]) -> dict[str, Any]:
         options = super().arg_opts(name, default, taken_names)
