@@ -51,11 +51,11 @@ def test_the_cluster_commands_name_what_those_steps_make(followed):
 
 
 def test_each_step_of_a_rollout_takes_the_version_that_the_page_says(followed):
-    published = ["0.1.1", "0.1.2-rc.1", "0.1.2", "0.2.0"]
+    published = ["0.1.2", "0.1.3-rc.1", "0.1.3", "0.2.0"]
     shown = blocks("docs/guides/rollouts.md", "yaml")
     ranges = [parse_documents(text, "page")[0].data["version"] for text in shown]
     taken = [[each for each in published if allows(wanted, each)] for wanted in ranges]
-    assert taken == [["0.1.2-rc.1"], ["0.1.1", "0.1.2"], ["0.1.1"]]
+    assert taken == [["0.1.3-rc.1"], ["0.1.2", "0.1.3"], ["0.1.2"]]
     for words in commands("docs/guides/rollouts.md", "bp"):
         assert bp(*words, cwd=followed[0]).returncode == 0
 
