@@ -15,9 +15,9 @@ from support.live.sovereign import Sovereign
 # Scenarios share their worker's control plane, so each always has the same ones before it.
 # A file that is not listed goes to the last group.
 GROUPS = (
-    ("cluster", "http_families", "broker", "aws_plugin"),
-    ("status",),
-    ("failures", "upgrade", "http_situations"),
+    ("cluster", "http_families", "broker", "secret_delivery"),
+    ("status", "aws_plugin", "http_situations", "updates"),
+    ("failures", "upgrade"),
     ("deletion", "plan", "guard"),
     (),
 )

@@ -304,11 +304,14 @@ class ApiServer:
             return False
 
     def wait(self, what, condition):
-        deadline = time.monotonic() + DEADLINE
+        asked = time.monotonic()
+        deadline = asked + DEADLINE
         while not condition():
             self.check_processes()
             assert time.monotonic() < deadline, f"waited {DEADLINE} s for {what}"
-            time.sleep(0.05)
+            # A costly question must not starve the controllers that it is waiting for.
+            time.sleep(min(0.05 + 3 * (time.monotonic() - asked), 3))
+            asked = time.monotonic()
 
     def check_processes(self):
         for program, process in list(self._processes.items()):
