@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import dataclasses
+import functools
 import gc
 import json
 import resource
@@ -39,6 +40,7 @@ from bp_crossplane.workspace import Workspace
 CLAIMS_FILE = "claims.yaml"
 BASE = "clusters/_base"
 
+_REPEATS = 9
 _LOCATIONS = ("fsn1", "nbg1", "hel1")
 _SERVER_TYPES = ("cx23", "cx33", "cx43", "cpx22", "cax21", "ccx13")
 _SCHEMAS = "{{.Group}}_{{.ResourceKind}}_{{.ResourceAPIVersion}}.json"
@@ -98,6 +100,10 @@ class Bench:
         env = {"BP_CRDS": "", "BP_NO_CACHE": "" if cache else "1"}
         execute(command, cwd=self.workspace.root, env=env, timeout=None)
         return _since(start)
+
+    def median_time(self, runs: int, *arguments: str) -> Timing:
+        timings = sorted((self.time_bp(*arguments) for _ in range(runs)), key=lambda it: it.wall)
+        return timings[runs // 2]
 
     def time_plan(self) -> Timing:
         """Commit the fleet, grow one volume, and plan that."""
@@ -188,9 +194,11 @@ def measure(sovereigns: int, sample: int) -> None:
 
         many, first = count(sovereigns, "sovereign"), ("validate", "--cluster", one.names[0])
         some = f"{count(patched, 'sovereign')} with overlays"
-        start = timed("bp --version", one.time_bp, "--version")
+        # A run of under a second is too uneven to stand alone.
+        typical = functools.partial(one.median_time, min(sample, _REPEATS))
+        start = timed("bp --version", typical, "--version")
         timed("bp validate --cluster, with no cache", one.time_bp, *first, cache=False)
-        alone = timed("bp validate --cluster, alone", one.time_bp, *first)
+        alone = timed("bp validate --cluster, alone", typical, *first)
         among = timed(f"bp validate --cluster, among {many}", large.time_bp, *first)
         part = timed(f"bp validate, {count(tenth, 'sovereign')}", small.time_bp, "validate")
         whole = timed(f"bp validate, {many}", large.time_bp, "validate")
