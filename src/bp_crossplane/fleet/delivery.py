@@ -7,7 +7,16 @@ import dataclasses
 import functools
 
 from bp_crossplane.fleet.resourceset import OPERATOR_GROUP
-from bp_crossplane.manifests import Document, Identity, Json, field, is_a, name_of, text_at
+from bp_crossplane.manifests import (
+    Document,
+    Identity,
+    Json,
+    field,
+    is_a,
+    name_of,
+    namespace_of,
+    text_at,
+)
 
 KUSTOMIZE_GROUP = "kustomize.toolkit.fluxcd.io"
 SOURCE_GROUP = "source.toolkit.fluxcd.io"
@@ -15,6 +24,13 @@ SOURCE_GROUP = "source.toolkit.fluxcd.io"
 
 def is_applier(obj: Json) -> bool:
     return is_a(obj, KUSTOMIZE_GROUP, "Kustomization") or is_a(obj, OPERATOR_GROUP, "ResourceSet")
+
+
+def source_of(obj: Json, key: str = "sourceRef") -> Identity:
+    """The Flux source that a Kustomization's `sourceRef` or a HelmRelease's `chartRef` names."""
+    ref = field(obj, "spec", key)
+    namespace = text_at(ref, "namespace") or namespace_of(obj)
+    return Identity(SOURCE_GROUP, text_at(ref, "kind"), namespace, text_at(ref, "name"))
 
 
 @dataclasses.dataclass(eq=False)

@@ -11,6 +11,7 @@ from bp_crossplane.fleet.delivery import (
     Applier,
     Delivered,
     is_applier,
+    source_of,
 )
 from bp_crossplane.fleet.kustomize import TRANSFORMS, Build, build
 from bp_crossplane.fleet.own_resourcesets import render_own_resourceset
@@ -99,7 +100,7 @@ class Graph:
                     self._follow(applier)
 
     def _has_its_inputs(self, found: Delivered) -> bool:
-        wanted = [*variable_sources(found.document), _source_of(found.document.data)]
+        wanted = [*variable_sources(found.document), source_of(found.document.data)]
         return found.identity.group == KUSTOMIZE_GROUP and all(map(self._find, wanted))
 
     def _follow(self, applier: Applier) -> None:
@@ -130,7 +131,7 @@ class Graph:
     def _locate(self, applier: Applier) -> tuple[Sources | None, str]:
         """Find a Kustomization's files and its folder among them, or note why they are not here."""
         data = applier.document.data
-        wanted = _source_of(data)
+        wanted = source_of(data)
         applier.source = source = self._find(wanted)
         path = posixpath.normpath(f"/{text_at(data, 'spec', 'path')}".replace("//", "/"))
         if field(data, "spec", "kubeConfig"):
@@ -212,12 +213,6 @@ class Graph:
             for each in made
         )
         return first, second
-
-
-def _source_of(kustomization: Json) -> Identity:
-    ref = field(kustomization, "spec", "sourceRef")
-    namespace = text_at(ref, "namespace") or namespace_of(kustomization)
-    return Identity(SOURCE_GROUP, text_at(ref, "kind"), namespace, text_at(ref, "name"))
 
 
 def repository_of(url: str) -> str:

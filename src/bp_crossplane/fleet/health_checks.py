@@ -47,8 +47,7 @@ def with_health_checks(files: dict[str, str], fleet: Fleet, blueprint: Blueprint
 
 
 def _check_of(api: Api) -> Json:
-    version = api.version
-    return {"apiVersion": f"{api.group}/{version['name']}", "kind": checked_kind(api)}
+    return {"apiVersion": f"{api.group}/{api.version['name']}", "kind": checked_kind(api)}
 
 
 def _parsed(checks: str) -> list[Json]:

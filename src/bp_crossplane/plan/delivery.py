@@ -7,12 +7,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from bp_crossplane.fleet import PLACEHOLDER, Sovereign
-from bp_crossplane.fleet.delivery import SOURCE_GROUP, Applier, Delivered, uninstalls
+from bp_crossplane.fleet.delivery import Applier, Delivered, source_of, uninstalls
 from bp_crossplane.manifests import (
     Document,
     Identity,
     Json,
-    field,
     format_path,
     is_a,
     leaves,
@@ -218,13 +217,12 @@ class Delivery:
 
     def _releases_from(self, source: Json) -> list[str]:
         """Name the HelmReleases of the base whose `chartRef` is this source."""
-        wanted, found = Identity.of(source, namespaced=True), []
-        for key, each in self.before.delivered.items():
-            ref = field(each.document.data, "spec", "chartRef") if key.group == _HELM else None
-            namespace = text_at(ref, "namespace") or key.namespace
-            if (SOURCE_GROUP, text_at(ref, "kind"), namespace, text_at(ref, "name")) == wanted:
-                found.append(str(key))
-        return found
+        wanted = Identity.of(source, namespaced=True)
+        return [
+            str(key)
+            for key, each in self.before.delivered.items()
+            if key.group == _HELM and source_of(each.document.data, "chartRef") == wanted
+        ]
 
     def _users_of(self, source: Identity) -> list[Applier]:
         return [
